@@ -70,10 +70,8 @@ static bool set_up(gpulu_context **context, const contender *who, const char *va
             return false;
         tune(*context, variant);
     }
-    const gpulu_algorithm algorithm = who->native ? GPULU_ALGORITHM_NATIVE : GPULU_ALGORITHM_AUTO;
     const gpulu_pivoting pivoting = who->no_pivoting ? GPULU_PIVOTING_NONE : GPULU_PIVOTING_PARTIAL;
-    return gpulu_set_option(*context, GPULU_OPTION_ALGORITHM, algorithm) == GPULU_OK &&
-           gpulu_set_option(*context, GPULU_OPTION_PIVOTING, pivoting) == GPULU_OK &&
+    return gpulu_set_option(*context, GPULU_OPTION_PIVOTING, pivoting) == GPULU_OK &&
            gpulu_set_option(*context, GPULU_OPTION_FAST_MATH, who->fast_math) == GPULU_OK &&
            gpulu_set_option(*context, GPULU_OPTION_MEMORY_LIMIT, limit) == GPULU_OK;
 }
@@ -170,7 +168,7 @@ static void reject(measurement *m, const char *reason)
 
 static void check_path(const trial *t, measurement *m)
 {
-    if ((t->who->native || !t->problem.on_host) && strstr(m->path, "cpu") != NULL)
+    if ((t->who->quarter_memory || !t->problem.on_host) && strstr(m->path, "cpu") != NULL)
         reject(m, "it ran on the CPU");
     else if (t->who->quarter_memory && strstr(m->path, "out-of-core") == NULL)
         reject(m, "it did not stream");

@@ -10,15 +10,12 @@ static const contender fast = {.name = "fast-math", .library = &gpulu_library, .
 static const contender refined = {.name = "refined", .library = &gpulu_library, .refined = true};
 static const contender limited = {
     .name = "limited", .library = &gpulu_library, .quarter_memory = true};
-static const contender limited_native = {
-    .name = "limited", .library = &gpulu_library, .native = true, .quarter_memory = true};
-static const contender in_core = {.name = "in-core", .library = &gpulu_library, .native = true};
-static const contender getrs = {.name = "getrs", .library = &gpulu_library, .native = true};
-static const contender getri = {.name = "getri", .library = &gpulu_library, .native = true};
+static const contender getrs = {.name = "getrs", .library = &gpulu_library};
+static const contender getri = {.name = "getri", .library = &gpulu_library};
 static const contender getri_block = {
-    .name = "getri_block", .library = &gpulu_library, .native = true, .by_block = true};
+    .name = "getri_block", .library = &gpulu_library, .by_block = true};
 static const contender unpivoted = {
-    .name = "unpivoted", .library = &gpulu_library, .native = true, .no_pivoting = true};
+    .name = "unpivoted", .library = &gpulu_library, .no_pivoting = true};
 static const contender baseline = {.name = "baseline", .library = &baseline_library};
 static const contender on_gpu = {
     .name = "gpulu-cuda", .library = &gpulu_library, .backend = GPULU_BACKEND_CUDA};
@@ -153,7 +150,7 @@ static const series table[] = {
     {"outofcore", "complex", "z", {{32768, 0}}, .on_host = true,
      .subject = &limited, .peers = {{&plain, 0, 0.7}}, .residual_ratio = 4, .open = true},
     {"outofcore", "inverse", "z", {{24000, 0}}, .operation = INVERT, .on_host = true,
-     .subject = &limited_native, .peers = {{&in_core, 0, 0.6}}, .residual_ratio = 4},
+     .subject = &limited, .peers = {{&plain, 0, 0.6}}, .residual_ratio = 4},
 };
 /* clang-format on */
 

@@ -65,7 +65,6 @@ typedef struct contender {
     const char *name;
     const library *library;
     gpulu_backend backend;
-    bool native; /* GPULU_ALGORITHM_NATIVE, which keeps every path on the GPU */
     bool no_pivoting;
     bool by_block; /* gpulu_getri_block gives the inverse, or the top square of the solution */
     bool fast_math;

@@ -1666,28 +1666,14 @@ contains
                                               ld_of(array), matrix))
     end subroutine wrap_members
 
-    ! Whether C would work on a strided matrix on the CPU, though the context has a GPU. A copy of
-    ! ours keeps the work on the GPU.
-    recursive logical function holds_back_strided(context)
-        type(c_ptr), intent(in) :: context
-        integer(c_int64_t) :: backend, algorithm
-        holds_back_strided = .false.
-        if (c_get_option(context, int(GPULU_OPTION_BACKEND, c_int), backend) /= GPULU_OK) return
-        if (c_get_option(context, int(GPULU_OPTION_ALGORITHM, c_int), algorithm) /= GPULU_OK) return
-        holds_back_strided = backend == GPULU_BACKEND_CUDA .and. algorithm == GPULU_ALGORITHM_AUTO
-    end function holds_back_strided
-
     ! Gives x a matrix with the contents of `array`.
     recursive subroutine open_operand(o, context, array, x)
         type(outcome), intent(inout) :: o
         type(c_ptr), intent(in) :: context
         type(section), intent(in) :: array
         type(operand), intent(out) :: x
-        logical :: in_place
         if (failed(o) .or. .not. array%given) return
-        in_place = is_block(array)
-        if (.not. in_place .and. is_strided(array)) in_place = .not. holds_back_strided(context)
-        if (in_place) then
+        if (can_wrap(array)) then
             call wrap_block(o, context, array, x%matrix)
         else
             call open_copy(o, context, array, x)

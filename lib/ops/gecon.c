@@ -141,7 +141,6 @@ static void estimate_workspace(const task *t, workspace_needs *needs)
     raise_to(&needs->host_bytes, lay_out_host(t->a, t->chunk, &unused, NULL));
     getrs_needs(t, 1, needs);
     needs->waits = true;
-    needs->untried = t->request->trans != GPULU_NO_TRANS;
 }
 
 static void estimate_run(const task *t, const chunk *part)

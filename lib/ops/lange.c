@@ -14,7 +14,6 @@ static int64_t sum_count(const task *t)
 static void sums_workspace(const task *t, workspace_needs *needs)
 {
     raise_to(&needs->bytes, view_bytes(doubles(NULL, sum_count(t), t->chunk)));
-    needs->untried = sums_along(t) == EACH_ROW;
 }
 
 static void sums_run(const task *t, const chunk *k)

@@ -5,7 +5,6 @@
 static void diagonal_workspace(const task *t, workspace_needs *needs)
 {
     raise_to(&needs->bytes, view_bytes(doubles(NULL, 1, t->chunk)));
-    needs->untried = t->a.cols != t->a.rows;
 }
 
 static void diagonal_run(const task *t, const chunk *k)

@@ -344,9 +344,10 @@ static gpulu_status reserve(task *t)
     return GPULU_OK;
 }
 
-static gpulu_status begin_plan(call *c, request *r, task *t, bool wants_gpu)
+static gpulu_status begin_plan(call *c, request *r, task *t)
 {
     gpulu_context *context = c->context;
+    const bool wants_gpu = !stays_on_cpu(context, r);
     if (wants_gpu)
         TRY(call_start_gpu(c));
     t->call = c;
@@ -363,28 +364,10 @@ static gpulu_status begin_plan(call *c, request *r, task *t, bool wants_gpu)
     return prepare(t);
 }
 
-/* GPULU_ALGORITHM_AUTO takes no path on the GPU that has run only on the emulator. Staging other
- * layouts than column-major is one, and factoring without pivoting. docs/limits.md lists them. */
-static bool is_held_back(const task *t)
-{
-    const gpulu_context *context = t->call->context;
-    bool untried = t->needs.untried || !swaps_rows(&t->queue);
-    for (operand i = OPERAND_A; i <= OPERAND_X; i++)
-        untried |= use_of(t->request, i) && !is_column_major(t->request->operands[i]);
-    return untried && t->executor == &context->gpu &&
-           context->settings.algorithm == GPULU_ALGORITHM_AUTO;
-}
-
 gpulu_status make_plan(call *c, request *r, task *t)
 {
-    TRY(begin_plan(c, r, t, !stays_on_cpu(c->context, r)));
-    if (!is_held_back(t))
-        TRY(reserve(t)); /* which may turn to streaming, and so to another variant */
-    if (is_held_back(t)) {
-        TRY(call_wait(c));
-        TRY(begin_plan(c, r, t, false));
-        TRY(reserve(t));
-    }
+    TRY(begin_plan(c, r, t));
+    TRY(reserve(t));
     t->queue.precision = t->fast_math ? PRECISION_FAST : PRECISION_FULL;
     return GPULU_OK;
 }
@@ -392,7 +375,7 @@ gpulu_status make_plan(call *c, request *r, task *t)
 gpulu_status refuse_with_whole_need(call *c, request *r, executor *short_of, int64_t bytes)
 {
     task t;
-    TRY(begin_plan(c, r, &t, !stays_on_cpu(c->context, r)));
+    TRY(begin_plan(c, r, &t));
     memory_shortage(&short_of->memory, bytes + (t.executor == short_of ? fit_into(&t, 0) : 0));
     return GPULU_OUT_OF_MEMORY;
 }

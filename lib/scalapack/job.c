@@ -17,8 +17,6 @@ static gpulu_status start_worker(job *j)
         return FAIL(GPULU_UNAVAILABLE, "no GPU: %s", j->context->fallback_reason);
     if (!j->context->has_gpu)
         return GPULU_OK;
-    if (j->context->may_choose_cpu)
-        return FAIL(GPULU_UNAVAILABLE, "not yet run on a real GPU; GPULU_BACKEND=cuda tries it");
     bool capturing = false;
     TRY(cuda_backend()->runtime->enter(&j->context->gpu.engine, &j->previous, &capturing));
     j->entered = true;

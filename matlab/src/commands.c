@@ -192,9 +192,7 @@ static gpulu_status run_keep(const mxArray *const *in, mxArray **out, enum place
 {
     out[0] = mxCreateDoubleScalar(0);
     TRY(load_a(in[0], placement));
-    /* Of the caller's array, since GPULU_ALGORITHM_AUTO takes this norm on the CPU. */
-    TRY(operand_borrow(session_operand(SLOT_B), session_context(), in[0], shape_of(in[0]).type));
-    TRY(gpulu_norm_inf(matrix_in(SLOT_B), per_page(&out[4], mxDOUBLE_CLASS)));
+    TRY(gpulu_norm_inf(matrix_in(SLOT_A), per_page(&out[4], mxDOUBLE_CLASS)));
     TRY(examine(&out[1]));
     *(double *)mxGetData(out[0]) = session_keep(session_operand(SLOT_A));
     return GPULU_OK;

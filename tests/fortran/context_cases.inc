@@ -117,7 +117,6 @@ contains
         call check(used >= 0 .and. used <= limit, 'memory used')
 
         a(:, :) = a0
-        call gpulu_set_option(context, GPULU_OPTION_ALGORITHM, GPULU_ALGORITHM_NATIVE)
         call gpulu_inverse(a, context=context)
         call check(solves(a0, matmul(a, b0), b0), 'an inverse')
         call check(index(gpulu_last_path(context), 'out-of-core') > 0, 'the inverse streamed')

@@ -63,8 +63,7 @@
 %!     clear guard
 %! end
 
-%!testif ; strcmp(gpulu_option('backend'), 'cpu')
-%! # So does an inverse, of a matrix or from kept factors. A GPU leaves those to the CPU, unstreamed.
+%!test # so does an inverse, of a matrix or from kept factors
 %! n = 1200;
 %! A = randn(n);
 %! b = randn(n, 1);

@@ -99,6 +99,6 @@ set(testers "${CMAKE_CURRENT_SOURCE_DIR}/testers.sh" "${MPIEXEC_EXECUTABLE}"
     "${GPULU_SCALAPACK_TESTERS}" "${preload}")
 foreach(type s d c z)
     add_mpi_test(testers-${type} cpu ${testers} cpu all ${type})
-    add_mpi_test(testers-${type} gpu ${testers} cuda auto ${type})
-    add_mpi_test(testers-${type}-all-workers gpu ${testers} cuda all ${type})
+    add_mpi_test(testers-${type} gpu ${testers} auto auto ${type})
+    add_mpi_test(testers-${type}-all-workers gpu ${testers} auto all ${type})
 endforeach()

@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Runs ScaLAPACK's own x?lu and x?inv on four ranks, with the drop-in preloaded. They exit with 0
 # whatever happens, so this reads their output, and the log for who served them.
-# Usage: testers.sh MPIEXEC TESTERS_DIR DROP_IN cpu|cuda all|auto s|d|c|z
+# Usage: testers.sh MPIEXEC TESTERS_DIR DROP_IN cpu|auto all|auto s|d|c|z
 set -euo pipefail
 mpiexec=$1 testers=$2 drop_in=$3 backend=$4 workers=$5 type=$6
 if [[ ! -x $testers/x${type}lu ]]; then
@@ -9,7 +9,7 @@ if [[ ! -x $testers/x${type}lu ]]; then
     exit 77
 fi
 path=cpu
-if [[ $backend == cuda ]]; then
+if [[ $backend == auto ]]; then
     path=native
     nvidia-smi >/dev/null 2>&1 || { echo 'skipped: there is no GPU' && exit 77; }
 fi

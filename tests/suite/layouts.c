@@ -138,34 +138,27 @@ static void column_major_stays_in_place(void)
     EXPECT_EQUAL(peaks[1], peaks[0]);
 }
 
-/* What has run only on the emulator is left to the CPU, unless gpulu's own algorithm is asked for.
- */
-static void auto_holds_back_the_untried(void)
+static void auto_stays_on_the_gpu(void)
 {
     dense a = random_batch(40, 40, 2);
     gpulu_context *c = fresh_context();
+    MUST(gpulu_set_option(c, GPULU_OPTION_ALGORITHM, GPULU_ALGORITHM_AUTO));
+    exercise(c, a, (layout){.where = DEVICE, .order = ROW_MAJOR});
+    EXPECT_TEXT(gpulu_last_path(c), "native");
+
     const operand *plain = operand_of(c, a, at_home());
     const operand *block = operand_of(c, a, at_home());
-    for (int native = 0; native < 2; native++) {
-        const char *wanted = native ? "native" : "cpu";
-        MUST(gpulu_set_option(c, GPULU_OPTION_ALGORITHM,
-                              native ? GPULU_ALGORITHM_NATIVE : GPULU_ALGORITHM_AUTO));
-        exercise(c, a, (layout){.where = DEVICE, .order = ROW_MAJOR});
-        EXPECT_TEXT(gpulu_last_path(c), wanted);
-        array_write(plain->part[0], a);
-        EXPECT_OK(gpulu_getrf(plain->handle));
-        EXPECT_TEXT(gpulu_last_path(c), "native");
-        EXPECT_OK(gpulu_getri_block(plain->handle, 0, 0, block->handle));
-        EXPECT_TEXT(gpulu_last_path(c), wanted);
-        check_inverse(NULL, member(a, 1), member(operand_read(block), 1));
-    }
+    EXPECT_OK(gpulu_getrf(plain->handle));
+    EXPECT_OK(gpulu_getri_block(plain->handle, 0, 0, block->handle));
+    EXPECT_TEXT(gpulu_last_path(c), "native");
+    check_inverse(NULL, member(a, 1), member(operand_read(block), 1));
+
     const int64_t n = sized(130, 0, 520);
     c = limited_context(n, n);
     MUST(gpulu_set_option(c, GPULU_OPTION_ALGORITHM, GPULU_ALGORITHM_AUTO));
     problem p = run_getrf(c, random_matrix(n, n), on_host());
-    EXPECT_TEXT(gpulu_last_path(c), "native out-of-core");
     run_getri(&p);
-    EXPECT_TEXT(gpulu_last_path(c), "cpu");
+    EXPECT_TEXT(gpulu_last_path(c), "native out-of-core");
 }
 
 enum { CELLS = 400, CENTRE = 200 };
@@ -270,7 +263,7 @@ const test layout_tests[] = {
     {"other-calls", agree_with_column_major, "sdcz", ON_MOST, REDUCED},
     {"mask", mask, "Dz", ON_MOST, REDUCED},
     {"in-place", column_major_stays_in_place, "d", ON_BACKENDS, REDUCED},
-    {"auto-holds-back", auto_holds_back_the_untried, "Dz", ON_NATIVE, REDUCED},
+    {"auto-stays-on-gpu", auto_stays_on_the_gpu, "Dz", ON_NATIVE, REDUCED},
     {"overlap", overlap_is_found_exactly, "sz", ON_CPU, REDUCED},
     {"refusals", refusals, "z", ON_BACKENDS, REDUCED},
     {0},

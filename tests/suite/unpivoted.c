@@ -323,12 +323,12 @@ static void graph(void)
 
 #endif
 
-/* docs/limits.md says which paths the automatic algorithm holds back. */
+/* gpulu's own kernels serve it, under the vendor algorithm too. */
 static void path_taken(void)
 {
     gpulu_context *c = unpivoted(fresh_context());
     check_exact(c, 40, 40, 1, at_home());
-    EXPECT_TEXT(gpulu_last_path(c), on(ON_AUTO) ? "cpu" : "native");
+    EXPECT_TEXT(gpulu_last_path(c), "native");
 }
 
 const test unpivoted_tests[] = {

@@ -36,13 +36,6 @@ static void divide_by_lower(const queue *q, view a, int64_t last, const workspac
     }
 }
 
-/* Obeys lu.skip, but NaN can spread within a skipped member. */
-static void invert_blocked(const queue *q, view lu, pivots p, const workspace *w)
-{
-    divide_by_lower(q, lu, invert_upper(q, lu, w), w);
-    permute_columns(q, lu, p, true, w);
-}
-
 /* Solving for the transpose makes |I - XA| small, as LAPACK's getri does. */
 static void invert_by_vendor(const queue *q, view lu, pivots p, const workspace *w)
 {
@@ -52,25 +45,6 @@ static void invert_by_vendor(const queue *q, view lu, pivots p, const workspace 
     q->blas->copy(q, resident(q, lu), transposed(resident(q, x)));
 }
 
-/* gemm cannot skip a member. So unless the call may not wait for the info, `invert` is given only
- * the runs of members between the failed ones. */
-static void invert_sound_members(const task *t, const chunk *k, const workspace *w,
-                                 void (*invert)(const queue *, view, pivots, const workspace *))
-{
-    const queue *q = &t->queue;
-    view lu = k->a;
-    lu.skip = failed_members(t, k);
-    if (!lu.skip || t->call->async) {
-        invert(q, lu, k->p, w);
-    } else {
-        runs r;
-        for (runs_start(&r); next_run(q, &r, resident(q, integers(k->info, 1, k->count)));)
-            if (r.info == 0)
-                invert(q, some_members(k->a, r.first, r.count), member_pivots(k->p, r.first), w);
-    }
-    mark_non_finite(t, k, k->a);
-}
-
 static void vendor_workspace(const task *t, workspace_needs *needs)
 {
     raise_to(&needs->columns, t->a.cols);
@@ -78,9 +52,19 @@ static void vendor_workspace(const task *t, workspace_needs *needs)
     need_vendor(needs);
 }
 
+/* The vendor's routine cannot skip a member, so it is given the runs between the failed ones. */
 static void vendor_run(const task *t, const chunk *k)
 {
-    invert_sound_members(t, k, &t->work, invert_by_vendor);
+    const queue *q = &t->queue;
+    runs r;
+    if (!failed_members(t, k))
+        invert_by_vendor(q, k->a, k->p, &t->work);
+    else
+        for (runs_start(&r); next_run(q, &r, resident(q, integers(k->info, 1, k->count)));)
+            if (r.info == 0)
+                invert_by_vendor(q, some_members(k->a, r.first, r.count),
+                                 member_pivots(k->p, r.first), &t->work);
+    mark_non_finite(t, k, k->a);
 }
 
 static bool fused_applies(const task *t)
@@ -109,31 +93,9 @@ static void blocked_workspace(const task *t, workspace_needs *needs)
 {
     raise_to(&needs->columns, block_width(t));
     needs->backend.gemm = true;
-}
-
-static workspace blocks_workspace(const task *t)
-{
-    workspace w = t->work;
-    w.columns.cols = min64(w.columns.cols, block_width(t));
-    return w;
-}
-
-static void blocked_run(const task *t, const chunk *k)
-{
-    const workspace w = blocks_workspace(t);
-    invert_sound_members(t, k, &w, invert_blocked);
-}
-
-/* It has run only on the emulator, so GPULU_ALGORITHM_AUTO leaves it out. */
-static bool listed_applies(const task *t)
-{
-    return in_core(t) && t->chunk > 1 && !t->async &&
-           t->call->context->settings.algorithm == GPULU_ALGORITHM_NATIVE;
-}
-
-static void listed_workspace(const task *t, workspace_needs *needs)
-{
-    blocked_workspace(t, needs);
+    if (t->chunk == 1)
+        return;
+    /* For the list of the sound members. */
     raise_to(&needs->bytes, view_bytes(pointers(NULL, t->chunk)));
     raise_to(&needs->host_bytes, view_bytes(pointers(NULL, t->chunk)));
     needs->backend.lists = true;
@@ -167,15 +129,21 @@ static view sound_members(const task *t, const chunk *k)
     return sound;
 }
 
-static void listed_run(const task *t, const chunk *k)
+/* gemm cannot skip a member. Where the call may not wait for the info, it is given zeros to
+ * subtract from the failed ones. That leaves them as they were, except that NaN can spread within
+ * one. */
+static void blocked_run(const task *t, const chunk *k)
 {
     const queue *q = &t->queue;
-    const workspace w = blocks_workspace(t);
+    workspace w = t->work;
     view lu = k->a;
+    w.columns.cols = min64(w.columns.cols, block_width(t));
     lu.skip = failed_members(t, k);
-    const view sound = lu.skip ? sound_members(t, k) : k->a;
-    if (sound.count > 0 && !stopped(q)) {
-        divide_by_lower(q, sound, invert_upper(q, sound, &w), &w);
+    const view inverted = lu.skip && !t->call->async ? sound_members(t, k) : lu;
+    if (inverted.count == k->count)
+        lu.skip = inverted.skip;
+    if (inverted.count > 0 && !stopped(q)) {
+        divide_by_lower(q, inverted, invert_upper(q, inverted, &w), &w);
         permute_columns(q, lu, k->p, true, &w);
     }
     mark_non_finite(t, k, k->a);
@@ -184,7 +152,6 @@ static void listed_run(const task *t, const chunk *k)
 static const variant variants[] = {
     {"vendor", vendor_applies, vendor_workspace, vendor_run, NULL},
     {"fused", fused_applies, NULL, fused_run, NULL},
-    {"listed", listed_applies, listed_workspace, listed_run, NULL},
     {"blocked", in_core, blocked_workspace, blocked_run, NULL},
     {"out-of-core", is_streamed, getri_out_of_core_workspace, getri_out_of_core_run, NULL},
     {0},

@@ -39,10 +39,8 @@ static void store(const task *t, const chunk *k, int64_t i, int64_t j, array sou
                       array_members(source, r.first, r.count));
 }
 
-/* What every variant needs. */
-static void need_block(const task *t, workspace_needs *needs)
+static void need_transfer(const task *t, workspace_needs *needs)
 {
-    needs->untried = true;
     if (!on_device(t->request->operands[OPERAND_X].space))
         raise_to(&needs->backend.transfer_bytes,
                  view_bytes(some_members(block_of(t->request), 0, t->chunk)));
@@ -67,7 +65,7 @@ static void whole_workspace(const task *t, workspace_needs *needs)
     if (getri_variant(t)->workspace)
         getri_variant(t)->workspace(t, needs);
     needs->backend.lists |= block_of(t->request).list != NULL;
-    need_block(t, needs);
+    need_transfer(t, needs);
 }
 
 static void whole_run(const task *t, const chunk *k)
@@ -105,7 +103,7 @@ static void pieces_workspace(const task *t, workspace_needs *needs)
     raise_to(&needs->columns, 2 * min64(solves_for(t->request), fit));
     raise_to(&needs->least_columns, 2);
     raise_to(&needs->backend.right_sides, solves_for(t->request));
-    need_block(t, needs);
+    need_transfer(t, needs);
 }
 
 static void solve_in_pieces(const task *t, const chunk *k, int64_t l_from, unit_solver solve)

@@ -7,7 +7,7 @@
 void getri_out_of_core_workspace(const task *t, workspace_needs *needs)
 {
     raise_to(&needs->host_bytes, view_bytes(integers(NULL, t->a.rows, 1)));
-    needs->backend.gemm = needs->untried = true;
+    needs->backend.gemm = true;
 }
 
 /* Overwrites the upper triangle of a square on the host, and keeps what is below its diagonal. */

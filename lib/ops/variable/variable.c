@@ -87,16 +87,6 @@ static void finish_empty_member(const request *r, int64_t k)
     }
 }
 
-/* As for single matrices, whose plan then chooses the CPU: the infinity norm, other layouts than
- * column-major and factoring without pivoting have run only on the emulator. */
-static bool is_held_back(const call *c, const request *r, const batch *a, const batch *b)
-{
-    const bool in_infinity_norm = r->trans != GPULU_NO_TRANS && r->operation != &getrs_operation;
-    return c->context->settings.algorithm == GPULU_ALGORITHM_AUTO &&
-           (in_infinity_norm || r->pivoting == GPULU_PIVOTING_NONE || !is_column_major(a->a) ||
-            (b && !is_column_major(b->a)));
-}
-
 gpulu_status execute_variable(call *c, request *r, const batch *a, const batch *b)
 {
     const view all = a->a.v;
@@ -106,17 +96,9 @@ gpulu_status execute_variable(call *c, request *r, const batch *a, const batch *
     if (!all_are(r, on_device))
         TRY(call_wait(c));
     const bool on_gpu = wants_gpu && c->context->has_gpu;
-    const bool held_back = on_gpu && is_held_back(c, r, a, b);
-    const int64_t most = held_back ? 0
-                         : on_gpu  ? c->context->gpu.engine.tuning[all.type].variable_order
-                                   : -1;
-    request together = *r;
-    if (held_back) { /* only the empty members are left, to which these make no difference */
-        together.trans = GPULU_NO_TRANS;
-        together.pivoting = GPULU_PIVOTING_PARTIAL;
-    }
+    const int64_t most = on_gpu ? c->context->gpu.engine.tuning[all.type].variable_order : -1;
     division d = {.whole = r, .a = a, .b = b, .alone = first_rank_within(a, most)};
-    make_joint_request(&d.joint, &together, a, b, d.alone);
+    make_joint_request(&d.joint, r, a, b, d.alone);
 
     /* Info on the host is as quick to read as a flag. */
     bool failed = on_host(r->operands[OPERAND_INFO].space);
