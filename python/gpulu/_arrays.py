@@ -61,6 +61,9 @@ class Kind(ABC):
     def empty(self, shape: Shape, dtype: str) -> Array:
         return self.xp.empty(shape, dtype)
 
+    def assign(self, target: Array, source: Array) -> None:
+        target[...] = source
+
     def selected(self) -> AbstractContextManager[Any]:
         """Makes the device the library's current one. The other methods may rely on that."""
         return nullcontext()
@@ -77,7 +80,7 @@ class Kind(ABC):
         if suits and (access is Access.READ or self.claim(array)):
             return array
         copy = self.empty(array.shape, dtype)
-        copy[...] = array
+        self.assign(copy, array)
         return copy
 
 
@@ -108,6 +111,10 @@ class CuPy(Kind):
     def claim(self, array: Array) -> bool:
         return True
 
+    def assign(self, target: Array, source: Array) -> None:
+        # Indexing would launch an elementwise kernel even where cudaMemcpyAsync will do.
+        self.xp.copyto(target, source)
+
     def selected(self) -> AbstractContextManager[Any]:
         device: AbstractContextManager[Any] = self.xp.cuda.Device(self.device)
         return device
@@ -123,7 +130,7 @@ class Torch(Kind):
                 f"{name} requires a gradient, and gpulu computes none; "
                 f"pass {name}.detach(), or call it under torch.no_grad()"
             )
-        if value.device.type not in ("cpu", "cuda") or value.layout != self.xp.strided:
+        if not (value.is_cuda or value.is_cpu) or value.layout != self.xp.strided:
             raise TypeError(
                 f"{name} is a {value.layout} tensor on {value.device}; "
                 "gpulu takes dense ones on cpu or cuda"
@@ -154,11 +161,16 @@ class Torch(Kind):
         )
 
 
+@cache
+def _kind(library: type[Kind], xp: Any, device: int | None) -> Kind:
+    return library(xp, device)
+
+
 def kind_of(value: Any) -> Kind:
     """Anything that is not CuPy's or PyTorch's is left to numpy.asarray."""
     cupy, torch = sys.modules.get("cupy"), sys.modules.get("torch")
     if cupy and isinstance(value, cupy.ndarray):
-        return CuPy(cupy, value.device.id)
+        return _kind(CuPy, cupy, value.device.id)
     if torch and isinstance(value, torch.Tensor):
-        return Torch(torch, value.device.index if value.is_cuda else None)
-    return NumPy(np, None)
+        return _kind(Torch, torch, value.get_device() if value.is_cuda else None)
+    return _kind(NumPy, np, None)

@@ -1,7 +1,7 @@
 """An argument of a call: a stack of matrices in one array, or a list of matrices of any orders."""
 
-from dataclasses import dataclass
-from typing import Any
+from functools import cache
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.linalg import LinAlgError
@@ -10,8 +10,7 @@ from ._arrays import Access, Array, Kind, Shape, kind_of, type_name
 from ._library import TYPES
 
 
-@dataclass(frozen=True)
-class Batch:
+class Batch(NamedTuple):
     name: str
     kind: Kind
     parts: list[Array]  # the list's members, or the one array
@@ -43,7 +42,8 @@ class Batch:
         return self.with_parts([self.kind.packed(part, dtype, access) for part in self.parts])
 
     def column_major(self, dtype: str, access: Access) -> "Batch":
-        return self.transpose().row_major(dtype, access).transpose()
+        stored = [self.kind.packed(part.swapaxes(-1, -2), dtype, access) for part in self.parts]
+        return self.with_parts([part.swapaxes(-1, -2) for part in stored])
 
     def packed(self, dtype: str, access: Access) -> "Batch":
         """In whichever of those two orders takes no transposing."""
@@ -87,6 +87,11 @@ def companion(value: Any, name: str, a: Batch) -> Batch:
     return _accept(value, name, a.kind, a.is_list, a.name)
 
 
+@cache
+def _promoted(types: frozenset[str]) -> str:
+    return type_name(np.result_type(*types))
+
+
 def common_type(*batches: Batch) -> str:
     """numpy.linalg's rule: integers count as double, and single needs every array to be single."""
     types = set()
@@ -96,4 +101,4 @@ def common_type(*batches: Batch) -> str:
             if dtype not in TYPES and not dtype.startswith(("int", "uint", "bool")):
                 raise TypeError(f"{batch.part_name(k)} has type {dtype}, which is unsupported")
             types.add(dtype if dtype in TYPES else "float64")
-    return type_name(np.result_type(*types))
+    return _promoted(frozenset(types))

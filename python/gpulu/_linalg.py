@@ -1,6 +1,7 @@
 """The functions that are named as in numpy.linalg."""
 
 from collections.abc import Callable
+from math import prod
 from typing import Any, TypeVar, Unpack
 
 from . import _library as c
@@ -13,6 +14,16 @@ from ._right_sides import right_sides
 from ._session import Matrix, Session, session
 
 T = TypeVar("T")
+
+# Up to this order, in every type, gpulu_gesv factors and solves a stack in one kernel.
+_ONE_KERNEL_ORDER = 64
+
+
+def _copy_for_solve(a: Batch, dtype: str) -> Batch:
+    """A working copy of device matrices. Small ones are made column-major on the way, for gesv."""
+    if not a.is_list and prod(a.stack) > 1 and a.parts[0].shape[-1] <= _ONE_KERNEL_ORDER:
+        return a.column_major(dtype, Access.COPY)
+    return a.packed(dtype, Access.COPY)
 
 
 def _solve_plain(s: Session, a: Batch, x: Batch, dtype: str, overwrite_a: bool) -> None:
@@ -66,6 +77,9 @@ def solve(
     b = companion(b, "b", a)
     dtype = common_type(a, b)
     with session(a.kind, settings) as s:
+        if a.kind.device is not None and not (settings.refine or overwrite_a):
+            # First, so that the GPU makes this copy while the host prepares the rest.
+            a, overwrite_a = _copy_for_solve(a, dtype), True
         columns, x = right_sides(a, b, dtype, writing(overwrite_b))
         if settings.refine:
             _solve_refined(s, a, columns, dtype)

@@ -11,6 +11,10 @@ from ._batch import Batch
 def _arrange(kind: Kind, stack: Shape, b: Array, dtype: str, access: Access) -> tuple[Array, Array]:
     # Each right-hand side as a row: in C order, that is the library's column.
     rows = b[None, :] if b.ndim == 1 else b.swapaxes(-1, -2)
+    if rows.shape[:-2] == stack:  # nothing is broadcast
+        columns = kind.packed(rows, dtype, access).swapaxes(-1, -2)
+        return columns, columns[..., 0] if b.ndim == 1 else columns
+
     full = np.broadcast_shapes(stack, tuple(rows.shape[:-2]))
     if full != tuple(rows.shape[:-2]):
         rows, access = kind.xp.broadcast_to(rows, (*full, *rows.shape[-2:])), Access.COPY

@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 
 import gpulu
-from problems import assert_close, regular, run_python
+from gpulu import _library
+from problems import assert_close, regular, run_python, values
 
 pytestmark = pytest.mark.only("cupy", "torch-cuda")
 
@@ -14,11 +15,11 @@ def test_work_follows_the_current_stream(arrays, rng):
     gpulu.inv(arrays.put(a))  # a first call waits for the whole GPU, to load its kernels
     for _ in range(3):
         with arrays.new_stream():
-            values, target = arrays.put(a), arrays.put(np.zeros_like(a))
+            entries, target = arrays.put(a), arrays.put(np.zeros_like(a))
             slow = arrays.put(np.zeros((4096, 4096)))
             for _ in range(20):
                 slow = slow @ slow
-            target += values  # any other stream would still find it singular
+            target += entries  # any other stream would still find it singular
             assert_close(arrays.get(gpulu.inv(target, overwrite_a=True)), np.linalg.inv(a))
 
 
@@ -44,6 +45,30 @@ def test_no_operand_is_on_the_host(request):
     assert "a=device" in log
     assert "=host" not in log
     assert "path=cpu" not in log
+
+
+@pytest.mark.parametrize(
+    ("shape", "overwrite", "calls"),
+    [
+        ((9, 64, 64), False, ["gesv"]),
+        ((9, 64, 64), True, ["getrf", "getrs"]),
+        ((9, 65, 65), False, ["getrf", "getrs"]),
+    ],
+)
+def test_small_stack_in_c_order_is_one_call(arrays, rng, monkeypatch, shape, overwrite, calls):
+    made = []
+    for name in ("gesv", "getrf", "getrs"):
+        function = getattr(_library.lib, f"gpulu_{name}")
+
+        def spy(*arguments, name=name, function=function):
+            made.append(name)
+            return function(*arguments)
+
+        monkeypatch.setattr(_library.lib, f"gpulu_{name}", spy)
+    a, b = regular(rng, shape[:1], shape[-1]), values(rng, (*shape[:2], 1))
+    x = gpulu.solve(arrays.put(a), arrays.put(b), overwrite_a=overwrite)
+    assert_close(arrays.get(x), np.linalg.solve(a, b))
+    assert made == calls
 
 
 def test_host_and_device_do_not_mix(arrays):
