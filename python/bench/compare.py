@@ -17,27 +17,27 @@ import numpy as np
 import gpulu
 
 CASES = [(4, 10**6), (20, 10**5), (53, 10**4), (200, 1000), (1000, 8), (1000, 1), (6000, 1)]
-RUNS = 7
+MOST_RUNS = 25
 
 
 def median_ms(
-    function: Callable[..., Any], arguments: Sequence[Any], wait: Callable[[], None]
+    function: Callable[..., Any], arguments: Sequence[Any], wait: Callable[[], None], seconds: float
 ) -> float:
-    """Leaves out a first run, which loads kernels and reserves workspace."""
-    times = []
-    for _ in range(1 + RUNS):
-        wait()
+    """Of as many runs as start within that many seconds. The function must be warm."""
+    times: list[float] = []
+    wait()
+    while len(times) < MOST_RUNS and sum(times) < seconds:
         start = time.perf_counter()
         function(*arguments)
         wait()
-        times.append(1e3 * (time.perf_counter() - start))
-    return statistics.median(times[1:])
+        times.append(time.perf_counter() - start)
+    return 1e3 * statistics.median(times)
 
 
 def require_small_residual(a: Any, x: Any, b: Any) -> None:
     scale = a.shape[-1] ** 2 * np.finfo(float).eps * float(abs(a).max()) * float(abs(x).max())
     if not float(abs(a @ x - b).max()) <= 30 * scale:
-        sys.exit(f"gpulu's result is wrong for shape {tuple(a.shape)}")
+        sys.exit(f"the result is wrong for shape {tuple(a.shape)}")
 
 
 def compare_on_device() -> None:
@@ -56,37 +56,41 @@ def compare_on_device() -> None:
                 a = torch.randn(*stack, n, n, dtype=dtype, device="cuda")
                 b = torch.randn(*stack, n, 1, dtype=dtype, device="cuda")
                 tensors = [a] if name == "inv" else [a, b]
-                ours = getattr(gpulu, name)
-                expected = torch.eye(n, device="cuda") if name == "inv" else b
-                require_small_residual(a, ours(*tensors), expected)
-                pairs = [
-                    [median_ms(f, arrays, wait) for f in (getattr(peer.linalg, name), ours)]
-                    for peer, arrays in ((torch, tensors), (cupy, [*map(cupy.asarray, tensors)]))
-                ]
+                expected = torch.eye(n, dtype=dtype, device="cuda") if name == "inv" else b
+                pairs = []
+                for peer, arrays in ((torch, tensors), (cupy, [*map(cupy.asarray, tensors)])):
+                    theirs, ours = getattr(peer.linalg, name), getattr(gpulu, name)
+                    # These first runs also load kernels and reserve workspace.
+                    theirs(*arrays)
+                    require_small_residual(a, torch.from_dlpack(ours(*arrays)), expected)
+                    pairs.append([median_ms(f, arrays, wait, 0.03) for f in (theirs, ours)])
                 peer_ms, our_ms = min(pairs)
                 ratios.append(peer_ms / our_ms)
                 cells = " | ".join(f"{ms:.3g}" for pair in pairs for ms in pair)
                 print(f"| {name} | {letter} | {n} | {count} | {cells} | {ratios[-1]:.2f} |")
+                sys.stdout.flush()
     print(f"\nGeometric mean {statistics.geometric_mean(ratios):.2f}, minimum {min(ratios):.2f}.\n")
 
 
-def time_numpy(n: int) -> float:
+def time_numpy(n: int) -> list[float]:
+    """In C order and in Fortran's. NumPy copies the matrix first, and the former by transposing."""
     random = np.random.default_rng(0)
-    a, b = random.standard_normal((n, n)), random.standard_normal(n)
-    require_small_residual(a, np.linalg.solve(a, b), b)
-    return median_ms(np.linalg.solve, (a, b), lambda: None)
+    a, b = random.uniform(-1, 1, (n, n)), random.uniform(-1, 1, n)
+    require_small_residual(a.T, np.linalg.solve(a.T, b), b)
+    return [median_ms(np.linalg.solve, (given, b), lambda: None, 1) for given in (a, a.T)]
 
 
 def compare_drop_in(n: int) -> None:
     command = [sys.executable, __file__, "numpy", f"--order={n}"]
     plain, preloaded = (
-        float(subprocess.check_output(command, env={**os.environ, "LD_PRELOAD": preload}))
-        for preload in ("", gpulu.drop_in_path())
+        map(float, subprocess.check_output(command, env={**os.environ, "LD_PRELOAD": file}).split())
+        for file in ("", gpulu.drop_in_path())
     )
-    print(
-        f"numpy.linalg.solve at n = {n}: {plain:.4g} ms, and {preloaded:.4g} ms with the drop-in; "
-        f"speed-up {plain / preloaded:.2f}."
-    )
+    for order, theirs, ours in zip(("C", "Fortran"), plain, preloaded, strict=True):
+        print(
+            f"numpy.linalg.solve at n = {n}, in {order} order: {theirs:.4g} ms, and {ours:.4g} ms "
+            f"with the drop-in; speed-up {theirs / ours:.2f}."
+        )
 
 
 def main() -> None:
@@ -100,7 +104,7 @@ def main() -> None:
     parser.add_argument("--order", type=int, default=8000, help="of numpy.linalg.solve's matrix")
     arguments = parser.parse_args()
     if arguments.part == "numpy":
-        print(time_numpy(arguments.order))
+        print(*time_numpy(arguments.order))
     if arguments.part in (None, "device"):
         compare_on_device()
     if arguments.part in (None, "drop-in"):
