@@ -1,11 +1,13 @@
 /* Times pzgetrf, gpulu's and then ScaLAPACK's, on one random matrix, and checks both.
- * Usage: mpirun -n P*Q scalapack_benchmark N P Q [BLOCK] */
+ * Usage: mpirun -n P*Q scalapack_benchmark [--no-peer] N P Q [BLOCK] */
 #include <complex.h>
 #include <dlfcn.h>
 #include <float.h>
 #include <math.h>
+#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "routines.h"
 
@@ -97,7 +99,7 @@ static double seconds_of(getrf_routine *getrf, const matrix *a, int *ipiv)
     return MPI_Wtime() - start;
 }
 
-static int compare(int n, int context, int block)
+static int compare(int n, int context, int block, bool with_peer)
 {
     Dl_info library;
     dladdr(dlsym(RTLD_DEFAULT, "numroc_"), &library);
@@ -110,12 +112,14 @@ static int compare(int n, int context, int block)
     for (int run = 0; run < WARM_RUNS; run++)
         warm = fmin(warm, seconds_of(pzgetrf_, &a, ipiv));
     const double our_residual = residual(&a, ipiv);
-    const double host = seconds_of(theirs, &a, ipiv);
-    const double host_residual = residual(&a, ipiv);
     if (rank == 0)
-        printf("gpulu: %.3f s cold, %.3f s warm (best of %d), residual %.2f\n"
-               "ScaLAPACK: %.3f s, residual %.2f\nspeed-up: %.2f\n",
-               cold, warm, WARM_RUNS, our_residual, host, host_residual, host / warm);
+        printf("gpulu: %.3f s cold, %.3f s warm (best of %d), residual %.2f\n", cold, warm,
+               WARM_RUNS, our_residual);
+    const double host = with_peer ? seconds_of(theirs, &a, ipiv) : 0;
+    const double host_residual = with_peer ? residual(&a, ipiv) : 0;
+    if (rank == 0 && with_peer)
+        printf("ScaLAPACK: %.3f s, residual %.2f\nspeed-up: %.2f\n", host, host_residual,
+               host / warm);
     free(a.data);
     free(ipiv);
     return our_residual < RESIDUAL_LIMIT * fmax(1, host_residual) ? EXIT_SUCCESS : EXIT_FAILURE;
@@ -129,6 +133,11 @@ int main(int count, char **arguments)
     MPI_Init(&count, &arguments);
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     MPI_Comm_size(MPI_COMM_WORLD, &size);
+    const bool with_peer = count < 2 || strcmp(arguments[1], "--no-peer") != 0;
+    if (!with_peer) {
+        arguments++;
+        count--;
+    }
     for (int i = 1; i < count && i <= 4; i++)
         given[i - 1] = atoi(arguments[i]);
     int status = 2;
@@ -136,10 +145,10 @@ int main(int count, char **arguments)
         given[3] > 0) {
         int context = Csys2blacs_handle(MPI_COMM_WORLD);
         Cblacs_gridinit(&context, "Row", given[1], given[2]);
-        status = compare(given[0], context, given[3]);
+        status = compare(given[0], context, given[3], with_peer);
         Cblacs_gridexit(context);
     } else if (rank == 0) {
-        fprintf(stderr, "usage: mpirun -n P*Q scalapack_benchmark N P Q [BLOCK]\n");
+        fprintf(stderr, "usage: mpirun -n P*Q scalapack_benchmark [--no-peer] N P Q [BLOCK]\n");
     }
     MPI_Finalize();
     return status;
