@@ -42,7 +42,9 @@ def test_each_member_matches_numpy(arrays, seed):
     for result in (gpulu.slogdet(given_a), lu.slogdet()):
         assert_close(arrays.get(result.sign), [np.linalg.slogdet(x)[0] for x in a])
         assert_close(arrays.get(result.logabsdet), [np.linalg.slogdet(x)[1] for x in a])
-    assert_close(arrays.get(lu.rcond()), [arrays.get(gpulu.LU(x).rcond()) for x in given_a])
+    # rcond is an estimate from above, and a list's search may end elsewhere than one matrix's.
+    for rcond, x in zip(arrays.get(lu.rcond()), a, strict=True):
+        assert 0.999 <= rcond * (np.linalg.cond(x, 1).real if x.size else 1) <= 3
 
 
 def test_members_are_promoted_together(arrays):

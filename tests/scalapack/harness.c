@@ -4,6 +4,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 #include "backends/devices.h"
 
@@ -83,15 +85,19 @@ static void call_exported(const scalapack_call *c)
 static int perform_with(void (*run)(const scalapack_call *), scalapack_call c)
 {
     int info = -999;
-    FILE *real_stderr = stderr;
+    /* The descriptor is swapped, not the stream: cuBLAS keeps the stream that it finds. */
+    const int real_stderr = dup(STDERR_FILENO);
+    const int log = memfd_create("log", 0);
     last_call = c;
     c.info = &info;
     complaint = (struct complaint){0};
     memset(last_log, 0, sizeof last_log);
-    stderr = fmemopen(last_log, sizeof last_log - 1, "w");
+    dup2(log, STDERR_FILENO);
     run(&c);
-    fclose(stderr);
-    stderr = real_stderr;
+    dup2(real_stderr, STDERR_FILENO);
+    CHECK(pread(log, last_log, sizeof last_log - 1, 0) >= 0);
+    close(log);
+    close(real_stderr);
     int first_info = info;
     MPI_Bcast(last_log, sizeof last_log, MPI_CHAR, 0, here.comm);
     MPI_Bcast(&first_info, 1, MPI_INT, 0, here.comm);
