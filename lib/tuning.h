@@ -15,9 +15,15 @@ typedef struct tuning {
     int64_t on_chip_columns; /* and solved in the same kernel for this many right-hand sides. */
     int64_t
         fused_fill; /* getrf takes the fused kernel where it fills this percentage of its lanes */
-    /* On the chip, a lane has two rows from order 33 and three from 65. One warp has the member up
-     * to these orders; above them shared memory holds too few members, so a block shares it. */
+    /* In the inverse on the chip, a lane has two rows from order 33 and three from 65. One warp has
+     * the member up to these orders; above them shared memory holds too few members, so a block
+     * shares it. */
     int64_t two_row_order, three_row_order;
+    /* getrf and gesv go by strips above this order, which is at most 32. */
+    int64_t lanes_order;
+    int64_t strip_warps;         /* The members on a multiprocessor share this many warps, */
+    int64_t strip_pairs;         /* and have two each at least, if there are no more than this. */
+    int64_t strip_panel_rows;    /* Larger members' panels go by strips up to this height. */
     int64_t batch_solve_order;   /* a getrs too up to this (on CUDA at most 512), */
     int64_t batch_solve_from;    /* with at least this many members */
     int64_t batch_solve_columns; /* and at most this many right-hand sides */
@@ -40,6 +46,8 @@ typedef struct tuning {
     int64_t shared_cluster_blocks;         /* the same under GPULU_OPTION_SHARED_DEVICE */
     int64_t grid_blocks;   /* blocks preferred in a cooperative grid; 0: no such grids */
     int64_t checking_from; /* from this height, one matrix's panel is first tried without swaps */
+    /* One matrix's panels go to the short panel kernel up to these heights, at most 1024. */
+    int64_t short_rows, short_unpivoted_rows;
 
     /* getrf: the width of a step grows with the order that is left */
     int64_t least_block, widest_block; /* the last is used from block_1024_from on */

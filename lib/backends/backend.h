@@ -128,6 +128,8 @@ typedef struct lu_table {
                       int32_t *map);
     /* Row or column i of target is row or column map[i] of source. It obeys target.skip. */
     void (*gather)(const queue *q, view target, view source, axis along, const int32_t *map);
+    /* The same in place, through `spare`. On the GPU, lines that stay cost no traffic. */
+    void (*permute)(const queue *q, view a, view spare, axis along, const int32_t *map);
     void (*exchange)(const queue *q, exchange move, view a, view copy);
     /* Forces integers into [low, high]; with `report`, having to do so raises FLAG_BAD_PIVOT. */
     void (*clamp)(const queue *q, int32_t *target, const int32_t *source, int64_t length,
@@ -154,7 +156,7 @@ typedef struct lu_table {
      * member whose factors fail keeps them, and its b. One that a.skip names is left alone, with
      * its pivots, info and b. */
     void (*on_chip)(const queue *q, view a, pivots p, int32_t *info, view b, bool invert);
-    bool (*fits_on_chip)(const queue *q, view a);
+    bool (*fits_on_chip)(const queue *q, view a, int64_t right_sides, bool invert);
 
     /* The vendor's own. NULL if there is none. */
     void (*vendor_getrf)(const queue *q, view a, pivots p);

@@ -49,12 +49,14 @@ bool has_few_right_sides(const tuning *gpu, const request *r)
     return r->operands[OPERAND_B].v.cols <= gpu->cpu_columns;
 }
 
-bool suits_on_chip(const task *t, int64_t largest_order)
+bool suits_on_chip(const task *t, int64_t right_sides, bool invert)
 {
     const view a = t->a;
+    const tuning *tune = tuned(&t->queue, a);
+    const int64_t largest_order = invert ? tune->on_chip_inverse_order : tune->on_chip_order;
     return in_core(t) && !t->wants_vendor && swaps_rows(&t->queue) && a.count > 1 &&
            a.rows == a.cols && a.rows <= largest_order && t->queue.lu->on_chip &&
-           t->queue.lu->fits_on_chip(&t->queue, a);
+           t->queue.lu->fits_on_chip(&t->queue, a, right_sides, invert);
 }
 
 factors factors_of(const task *t, const chunk *k)

@@ -25,7 +25,7 @@ static inline void need_vendor(workspace_needs *needs)
 }
 
 /* Whether A is a batch that the backend's on_chip takes, and of at most this order. */
-bool suits_on_chip(const task *t, int64_t largest_order);
+bool suits_on_chip(const task *t, int64_t right_sides, bool invert);
 
 /* The chunk's factors, resident or streamed. */
 factors factors_of(const task *t, const chunk *k);

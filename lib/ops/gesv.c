@@ -3,9 +3,8 @@
 
 static bool on_chip_applies(const task *t)
 {
-    const tuning *tune = tuned(&t->queue, t->a);
-    return suits_on_chip(t, tune->on_chip_order) && !t->staged[OPERAND_B] &&
-           t->b_columns <= tune->on_chip_columns;
+    return !t->staged[OPERAND_B] && t->b_columns <= tuned(&t->queue, t->a)->on_chip_columns &&
+           suits_on_chip(t, t->b_columns, false);
 }
 
 static void on_chip_run(const task *t, const chunk *k)

@@ -8,7 +8,7 @@ static double inverse_flops(const request *r)
 
 static bool on_chip_applies(const task *t)
 {
-    return suits_on_chip(t, tuned(&t->queue, t->a)->on_chip_inverse_order);
+    return suits_on_chip(t, 0, true);
 }
 
 static void on_chip_run(const task *t, const chunk *k)

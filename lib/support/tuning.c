@@ -24,12 +24,16 @@ static const struct {
     int64_t hopper[4]; /* s, d, c, z */
 } table[] = {
     {NAMED(small_order), 32, 32, {ALL(32)}},
-    {NAMED(on_chip_order), 0, 64, {96, 96, 96, 64}},
+    {NAMED(on_chip_order), 0, 64, {160, 96, 96, 80}},
     {NAMED(on_chip_inverse_order), 0, 96, {ALL(160)}},
     {NAMED(on_chip_columns), 0, 4, {ALL(4)}},
     {NAMED(fused_fill), 0, 100, {100, 87, 87, 87}},
     {NAMED(two_row_order), 0, 48, {63, 62, 58, 56}},
     {NAMED(three_row_order), 0, 64, {90, 82, 82, 0}},
+    {NAMED(lanes_order), 0, 32, {32, 32, 29, 20}},
+    {NAMED(strip_warps), 0, 16, {ALL(16)}},
+    {NAMED(strip_pairs), 0, 10, {ALL(10)}},
+    {NAMED(strip_panel_rows), 0, 64, {ALL(160)}},
     {NAMED(batch_solve_order), 0, 256, {ALL(256)}},
     {NAMED(batch_solve_from), 0, 512, {ALL(512)}},
     {NAMED(batch_solve_columns), EVERYWHERE(4)},
@@ -42,7 +46,7 @@ static const struct {
     {NAMED(long_map_from), EVERYWHERE(257)},
     {NAMED(long_map_rows), EVERYWHERE(20480)},
     {NAMED(panel_threads), 0, 256, {ALL(128)}},
-    {NAMED(wide_rows), 0, 4096, {ALL(4096)}},
+    {NAMED(wide_rows), 0, 4096, {4096, 4096, 4096, 2048}},
     {NAMED(panel_passes), 0, 4, {ALL(4)}},
     {NAMED(batch_wide_rows), 0, 256, {ALL(4096)}},
     {NAMED(batch_passes), 0, 2, {ALL(2)}},
@@ -50,14 +54,15 @@ static const struct {
     {NAMED(cluster_blocks), 0, 8, {ALL(16)}},
     {NAMED(shared_cluster_blocks), 0, 4, {ALL(4)}},
     {NAMED(grid_blocks), 0, 16, {ALL(32)}},
-    /* Off, since that kernel has run only on the emulator. */
-    {NAMED(checking_from), EVERYWHERE(NEVER)},
+    {NAMED(checking_from), NEVER, 1, {ALL(1)}},
+    {NAMED(short_rows), 0, 512, {1024, 1024, 1024, 512}},
+    {NAMED(short_unpivoted_rows), 0, 512, {1024, 512, 512, 512}},
     {NAMED(least_block), 64, 64, {64, 64, 64, 32}},
     {NAMED(widest_block), 1024, 1024, {ALL(1024)}},
     {NAMED(first_block), 1024, 256, {ALL(256)}},
-    {NAMED(block_128_from), 1024, 2048, {5000, 4096, 3072, 2048}},
-    {NAMED(block_256_from), 2048, 6144, {6144, 6144, 6144, 4096}},
-    {NAMED(block_512_from), NEVER, 12288, {8192, 8192, 12288, 6144}},
+    {NAMED(block_128_from), 1024, 2048, {2560, 2048, 2560, 2048}},
+    {NAMED(block_256_from), 2048, 6144, {3584, 3584, 6144, 4096}},
+    {NAMED(block_512_from), NEVER, 12288, {5632, 5632, 6144, 6144}},
     {NAMED(block_1024_from), NEVER, NEVER, {12288, 10240, 24576, 10240}},
     {NAMED(fast_512_from), NEVER, 6144, {ALL(6144)}},
     /* Deeper three-multiplication products would err more than four times as much as plain ones. */
@@ -98,8 +103,8 @@ static const struct {
     {NAMED(fast_depth), 0, 256, {ALL(256)}},
     {NAMED(fast_reserve), 0, 0, {ALL(16)}},
     {NAMED(fast_tile), 0, 4096, {ALL(8192)}},
-    /* Emulation is slower on Hopper. Elsewhere it is off, since it has never met a real cuBLAS. */
-    {NAMED(emulation_from), EVERYWHERE(NEVER)},
+    /* Emulation is slower on Hopper. Elsewhere cuBLAS judges each product. */
+    {NAMED(emulation_from), NEVER, 1024, {ALL(NEVER)}},
     {NAMED(emulation_tile), EVERYWHERE(2048)},
     {NAMED(emulation_forced), EVERYWHERE(0)},
 };
@@ -121,12 +126,14 @@ void tuning_defaults(tuning by_type[4], hardware kind)
                   : kind == HARDWARE_HOPPER || table[row].other_gpu == AS_HOPPER
                       ? table[row].hopper[type]
                       : table[row].other_gpu);
-    /* Three-multiplication products are for Hopper alone, and split ones need recent tensor cores.
-     */
-    for (int type = 0; type < 4; type++)
-        if (kind == HARDWARE_EARLIER_GPU ||
-            (kind != HARDWARE_HOPPER && type == GPULU_COMPLEX_DOUBLE))
-            by_type[type].fast_from = 0;
+    /* Three-multiplication products are for Hopper alone. Split and emulated ones need recent
+     * tensor cores. */
+    if (kind != HARDWARE_HOPPER)
+        by_type[GPULU_COMPLEX_DOUBLE].fast_from = 0;
+    for (int type = 0; type < 4 && kind == HARDWARE_EARLIER_GPU; type++) {
+        by_type[type].fast_from = 0;
+        by_type[type].emulation_from = NEVER;
+    }
 }
 
 bool tuning_set(tuning by_type[4], const char *name, int64_t value)

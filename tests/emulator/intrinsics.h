@@ -81,6 +81,11 @@ inline int __double2hiint(double x)
     return int(__double_as_longlong(x) >> 32);
 }
 
+inline double __hiloint2double(int high, int low)
+{
+    return same_bits<double>(uint64_t(high) << 32 | unsigned(low));
+}
+
 #define __ffs __builtin_ffs
 #define __popc __builtin_popcount
 
@@ -98,6 +103,11 @@ template <typename A, typename B> constexpr std::common_type_t<A, B> min(A a, B 
 template <typename A, typename B> constexpr std::common_type_t<A, B> max(A a, B b)
 {
     return b > a || a != a ? b : a;
+}
+
+template <typename T> T *opaque(T *pointer)
+{
+    return pointer;
 }
 
 /* No better than promised, and zero or infinite where the hardware flushes a subnormal number. */

@@ -1,6 +1,7 @@
 /* GPULU_OPTION_FAST_MATH: other products, the same bounds on the error. */
 #include "harness.h"
 #include "testing.h"
+#include "tuning.h"
 
 static gpulu_context *fast_context(void)
 {
@@ -106,6 +107,20 @@ static void emulation(void)
 
 #endif
 
+/* It is slower on Hopper, and needs the tensor cores of compute capability 8.0. */
+static void where_emulation_is_allowed(void)
+{
+    const hardware kinds[] = {HARDWARE_CPU, HARDWARE_HOPPER, HARDWARE_OTHER_GPU,
+                              HARDWARE_EARLIER_GPU};
+    for (size_t k = 0; k < COUNT(kinds); k++) {
+        tuning by_type[4];
+        tuning_defaults(by_type, kinds[k]);
+        EXPECT_EQUAL(by_type[suite.type].emulation_from < INT32_MAX,
+                     kinds[k] == HARDWARE_OTHER_GPU);
+        EXPECT_EQUAL(by_type[suite.type].emulation_forced, 0);
+    }
+}
+
 /* A host batch of large members is staged one at a time, and is still a batch. */
 static void never_in_a_batch(void)
 {
@@ -127,6 +142,7 @@ const test fast_math_tests[] = {
     {"hard-matrices", hard_matrices, "scz", ON_NATIVE, NORMAL},
     {"only-when-asked", only_when_asked, "sdcz", ON_CPU | ON_NATIVE, NORMAL},
     {"never-in-a-batch", never_in_a_batch, "Sc", ON_NATIVE, REDUCED},
+    {"where-emulation-is-allowed", where_emulation_is_allowed, "dz", ON_CPU, REDUCED},
 #if GPULU_HAVE_CUDA
     {"emulation", emulation, "dz", ON_NATIVE, REDUCED},
 #endif

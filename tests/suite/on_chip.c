@@ -1,4 +1,4 @@
-/* The kernel that keeps each member of a batch on the chip, in each of its shapes. */
+/* The kernels that keep each member of a batch on the chip, in each of their shapes. */
 #include "harness.h"
 
 /* Both ends of each shape's range of orders, and widths that leave a first pass of one column. */
@@ -70,6 +70,35 @@ static void every_shape(void)
     }
 }
 
+/* By default a warp keeps several of the smallest members, and the largest go in panels. */
+static void by_strips(void)
+{
+    gpulu_context *c = on_chip_context();
+    tune(c, "lanes_order", 0);
+    for (int64_t n = 1; n <= 32; n += n < 8 ? 6 : 9)
+        check_batch(c, n, 5, 1 + n % 4, varied((size_t)n));
+    tune(c, "on_chip_order", 64);
+    for (int64_t n = 67; n <= sized(67, 170, 170); n += 31)
+        check_batch(c, n, 5, 1, varied((size_t)n));
+}
+
+/* Tall members whose last strip is narrow, and swaps with rows below it. */
+static void ragged_panels(void)
+{
+    gpulu_context *c = fresh_context();
+    for (int64_t cols = 5; cols <= sized(23, 47, 47); cols += sized(9, 3, 1))
+        exercise(c, random_batch(cols + 33 + cols % 4 * 20, cols, 3), varied((size_t)cols));
+}
+
+/* Members of order 2 that lie one after another have a kernel of their own. */
+static void order_two(void)
+{
+    gpulu_context *c = fresh_context();
+    check_batch(c, 2, 150, 1, at_home());
+    exercise_ties(c, 2, 2, 40, at_home());
+    exercise(c, zeros(2, 2, 3), at_home());
+}
+
 static void ties(void)
 {
     gpulu_context *c = on_chip_context();
@@ -101,6 +130,9 @@ static void graded_inverses(void)
 
 const test on_chip_tests[] = {
     {"every-shape", every_shape, "sdcz", ON_NATIVE, REDUCED},
+    {"by-strips", by_strips, "sdcz", ON_NATIVE, REDUCED},
+    {"ragged-panels", ragged_panels, "sdcz", ON_NATIVE, REDUCED},
+    {"order-two", order_two, "sdcz", ON_NATIVE, REDUCED},
     {"ties", ties, "sdcz", ON_NATIVE, REDUCED},
     {"graded-inverses", graded_inverses, "sDcz", ON_NATIVE, REDUCED},
     {0},

@@ -36,6 +36,7 @@ static void wide_steps(void)
 {
     static const char *const thresholds[] = {"block_256_from", "block_512_from", "block_1024_from"};
     gpulu_context *c = fresh_context();
+    tune(c, "short_rows", 0);
     tune(c, "look_ahead_from", 100);
     tune(c, "defer_from", 600);
     tune(c, "first_block", 1024);
@@ -123,6 +124,7 @@ static void small_leaves(void)
     for (int64_t n = 1; n <= 31; n += 10)
         if (sampled((size_t)n / 10))
             exercise_random(c, n, n, 1 + n / 10 % 2 * 4, varied((size_t)n));
+    tune(c, "short_rows", 0);
     tune(c, "triangle_leaf", 16);
     tune(c, "panel_width", 4);
     tune(c, "few_columns", 0);
@@ -142,12 +144,15 @@ static void check_panel(gpulu_context *c, int64_t rows, int64_t cols)
 
 static void panel_shapes(void)
 {
-    for_each_panel_shape(fresh_context(), check_panel);
+    gpulu_context *c = fresh_context();
+    tune(c, "checking_from", INT32_MAX);
+    for_each_panel_shape(c, check_panel);
 }
 
 static void widest_panels(void)
 {
     gpulu_context *c = fresh_context();
+    tune(c, "short_rows", 0);
     tune(c, "panel_width", 256);
     tune(c, "least_block", 256);
     tune(c, "wide_rows", 0);

@@ -4,7 +4,7 @@
 
 static gpulu_context *checking(gpulu_context *c)
 {
-    tune(c, "checking_from", 1);
+    tune(c, "short_rows", 0);
     return c;
 }
 
@@ -46,7 +46,7 @@ static void panel_shapes(void)
 
 static void swaps_now_and_then(void)
 {
-    gpulu_context *c = checking(fresh_context());
+    gpulu_context *c = fresh_context();
     tune_small(c);
     for (size_t round = 0; round < (size_t)sized(3, 0, 24); round++) {
         const int64_t rows = 33 + random_below(sized(80, 0, 400));

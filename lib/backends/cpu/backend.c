@@ -184,6 +184,7 @@ static const lu_table lu_kernels = {
     .laswp_trsm = cpu_laswp_trsm,
     .pivot_map = cpu_pivot_map,
     .gather = cpu_gather,
+    .permute = cpu_permute,
     .exchange = cpu_exchange,
     .clamp = cpu_clamp,
     .apply_mask = cpu_apply_mask,

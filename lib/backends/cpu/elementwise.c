@@ -197,6 +197,12 @@ void cpu_gather(const queue *q, view target, view source, axis along, const int3
         }
 }
 
+void cpu_permute(const queue *q, view a, view spare, axis along, const int32_t *map)
+{
+    cpu_gather(q, spare, a, along, map);
+    q->blas->copy(q, in_space(a, SPACE_HOST), in_space(spare, SPACE_HOST));
+}
+
 void cpu_exchange(const queue *q, exchange move, view a, view copy)
 {
     const int64_t size = element_size(a.type);

@@ -28,6 +28,12 @@ static int64_t scratch(engine *e, const workspace_query *query, char *base)
     const int64_t trsv = few > 0 ? trsv_message_bytes(query->a, few) : 0;
     s->queues[QUEUE_MAIN].on.messages = bump_allocate(&memory, max64(panel, trsv));
     s->queues[QUEUE_PANEL].on.messages = bump_allocate(&memory, panel);
+    const int64_t short_bytes = short_message_bytes(&e->tuning[query->a.type], query);
+    char *short_messages = bump_allocate(&memory, short_bytes);
+    for (queue_name name = QUEUE_MAIN; name < QUEUE_COUNT; name++) {
+        s->queues[name].on.short_messages = short_messages;
+        s->queues[name].on.short_bytes = short_bytes;
+    }
     gemm_scratch(e, query, &memory);
     if (query->vendor)
         vendor_scratch(s, query, &memory);
@@ -135,6 +141,11 @@ static void pivot_map(const queue *q, pivots p, int64_t rows, int64_t count, boo
     LAUNCH(q, pivot_map, p, rows, count, undo, map);
 }
 
+static void permute(const queue *q, view a, view spare, axis along, const int32_t *map)
+{
+    LAUNCH(q, permute, a, spare, along, map);
+}
+
 static void gather(const queue *q, view target, view source, axis along, const int32_t *map)
 {
     LAUNCH(q, gather, target, source, along, map);
@@ -188,16 +199,26 @@ static void variable(const queue *q, const variable_job *job)
 static const on_chip_kernels *const on_chip_by_type[] = {&on_chip_kernels_s, &on_chip_kernels_d,
                                                          &on_chip_kernels_c, &on_chip_kernels_z};
 
+static bool goes_by_strips(const queue *q, view a, bool invert)
+{
+    return !invert && a.rows > min64(tuned(q, a)->lanes_order, LARGEST_SOLVED_BY_LANES);
+}
+
 static void on_chip(const queue *q, view a, pivots p, int32_t *info, view b, bool invert)
 {
-    if (!stopped(q))
+    if (goes_by_strips(q, a, invert))
+        LAUNCH(q, by_strips, a, p, info, b);
+    else if (!invert && b.cols == 0 && suits_order_two(a))
+        LAUNCH(q, getrf_order_two, a, p, info);
+    else if (!stopped(q))
         check(q->engine, on_chip_by_type[a.type]->launch(on(q), a, p, info, b, invert),
               "the kernel on_chip");
 }
 
-static bool fits_on_chip(const queue *q, view a)
+static bool fits_on_chip(const queue *q, view a, int64_t right_sides, bool invert)
 {
-    return on_chip_by_type[a.type]->fits(on(q), a.rows);
+    return goes_by_strips(q, a, invert) ? fits_by_strips(on(q), a, right_sides)
+                                        : on_chip_by_type[a.type]->fits(on(q), a.rows);
 }
 
 static const runtime_table runtime = {
@@ -244,6 +265,7 @@ static const lu_table lu_kernels = {
     .laswp_trsm = laswp_trsm,
     .pivot_map = pivot_map,
     .gather = gather,
+    .permute = permute,
     .exchange = exchange_block,
     .clamp = clamp,
     .apply_mask = apply_mask,

@@ -30,6 +30,8 @@ typedef struct launcher {
     int *flags;                  /* in mapped host memory */
     bool background;             /* it runs beside gemm, and should leave that most of the device */
     char *messages;              /* scratch through which a kernel's blocks talk */
+    char *short_messages; /* the same for the short panel kernel, of which one runs at a time */
+    int64_t short_bytes;
 } launcher;
 
 /* panel_s.cu and its kin, a file for each type so that they compile side by side. */
@@ -43,6 +45,9 @@ typedef enum panel_method {
     PANEL_CHECKING,  /* that no swap is needed, and searching from where one is */
     PANEL_UNPIVOTED
 } panel_method;
+
+/* In a block, for the last two methods. */
+enum { LEAST_UNSWAPPED_THREADS = 64 };
 
 typedef struct panel_plan {
     panel_method method;
@@ -59,12 +64,15 @@ typedef struct panel_kernels {
 } panel_kernels;
 
 extern const panel_kernels panel_kernels_s, panel_kernels_d, panel_kernels_c, panel_kernels_z;
-/* unswapped_s.cu and its kin: the other two methods, which need blocks of this many threads. */
-enum { LEAST_UNSWAPPED_THREADS = 64 };
-extern const panel_kernels unswapped_kernels_s, unswapped_kernels_d, unswapped_kernels_c,
-    unswapped_kernels_z;
 /* In blocks, among the multiprocessors that the stream has. */
 int largest_cluster(cudaStream_t stream);
+
+/* short_panel.cu */
+/* Of the messages. */
+int64_t short_panel_bytes(datatype type, int64_t rows, int64_t cols);
+/* The most columns of this height that it takes, which may be 0. */
+int64_t short_panel_width(const launcher *on, view a);
+cudaError_t launch_getrf_short_panel(const launcher *on, view a, pivots p, bool searches);
 
 /* tall_panel.cu */
 /* Whether this build has code for the current device. */
@@ -89,7 +97,9 @@ cudaError_t launch_getrf_fused(const launcher *on, view a, pivots p, int32_t *in
 cudaError_t launch_getrs_fused(const launcher *on, view lu, pivots p, gpulu_trans trans, view b);
 cudaError_t launch_getri_fused(const launcher *on, view lu, pivots p);
 
-/* on_chip_s.cu and its kin. */
+/* on_chip_s.cu and its kin. Above this order they only invert. */
+enum { LARGEST_SOLVED_BY_LANES = 32 };
+
 typedef struct on_chip_kernels {
     bool (*fits)(const launcher *on, int64_t order);
     cudaError_t (*launch)(const launcher *on, view a, pivots p, int32_t *info, view b, bool invert);
@@ -97,6 +107,14 @@ typedef struct on_chip_kernels {
 
 extern const on_chip_kernels on_chip_kernels_s, on_chip_kernels_d, on_chip_kernels_c,
     on_chip_kernels_z;
+
+/* strips.cu */
+bool fits_by_strips(const launcher *on, view a, int64_t right_sides);
+cudaError_t launch_by_strips(const launcher *on, view a, pivots p, int32_t *info, view b);
+
+/* order_two.cu */
+bool suits_order_two(view a);
+cudaError_t launch_getrf_order_two(const launcher *on, view a, pivots p, int32_t *info);
 
 /* warp_solve.cu: getrs_fused above order 32. */
 cudaError_t launch_warp_solve(const launcher *on, view lu, pivots p, gpulu_trans trans, view b);
@@ -108,6 +126,7 @@ cudaError_t launch_scale(const launcher *on, view a, const void *alpha);
 cudaError_t launch_convert(const launcher *on, view target, view source, scaling by, bool add);
 cudaError_t launch_gather(const launcher *on, view target, view source, axis along,
                           const int32_t *map);
+cudaError_t launch_permute(const launcher *on, view a, view spare, axis along, const int32_t *map);
 cudaError_t launch_exchange(const launcher *on, exchange move, view a, view copy);
 cudaError_t launch_clamp(const launcher *on, int32_t *target, const int32_t *source, int64_t length,
                          int32_t low, int32_t high, bool report);

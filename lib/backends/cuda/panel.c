@@ -3,13 +3,11 @@
 
 enum { TALL_WIDTH = 8 };
 
-static const panel_kernels *kernels_for(const panel_plan *plan, datatype type)
+static const panel_kernels *kernels_for(datatype type)
 {
-    static const panel_kernels *const searching[] = {&panel_kernels_s, &panel_kernels_d,
-                                                     &panel_kernels_c, &panel_kernels_z};
-    static const panel_kernels *const unswapped[] = {&unswapped_kernels_s, &unswapped_kernels_d,
-                                                     &unswapped_kernels_c, &unswapped_kernels_z};
-    return plan->method == PANEL_SEARCHING ? searching[type] : unswapped[type];
+    static const panel_kernels *const by_type[] = {&panel_kernels_s, &panel_kernels_d,
+                                                   &panel_kernels_c, &panel_kernels_z};
+    return by_type[type];
 }
 
 /* Over at most `most` blocks of at least `threads`, with the fewest rows a thread. */
@@ -63,13 +61,42 @@ int64_t panel_message_bytes(const device_limits *limits, int64_t rows)
            2 * min64(limits->grid_blocks, ceil_div(rows, 32)) * LARGEST_CANDIDATE;
 }
 
+int64_t short_message_bytes(const tuning *t, const workspace_query *query)
+{
+    const int64_t rows = min64(query->a.rows, t->short_rows);
+    return query->panels && query->a.count == 1 && !query->low_memory
+               ? short_panel_bytes(query->a.type, rows, min64(rows, query->a.cols))
+               : 0;
+}
+
+/* The most columns that the short panel kernel should take; 0 if it is not for this panel. */
+static int64_t short_width(const queue *q, view a)
+{
+    const tuning *t = tuned(q, a);
+    const int64_t tallest =
+        min64(t->short_rows, swaps_rows(q) ? INT32_MAX : t->short_unpivoted_rows);
+    const int64_t most = a.count == 1 && a.rows <= tallest ? short_panel_width(on(q), a) : 0;
+    return a.cols <= most ? a.cols : most / t->triangle_leaf * t->triangle_leaf;
+}
+
+/* Whether a batch's panels are factored in shared memory. */
+static bool suits_strips(const queue *q, view a)
+{
+    return a.count > 1 && swaps_rows(q) && a.rows <= tuned(q, a)->strip_panel_rows &&
+           a.cols <= tuned(q, a)->on_chip_order && fits_by_strips(on(q), a, 0);
+}
+
 int64_t cuda_panel_width(const queue *q, view a)
 {
+    if (suits_strips(q, a))
+        return a.cols;
+    if (short_width(q, a) > 0)
+        return short_width(q, a);
     const tuning *t = tuned(q, a);
     const panel_plan plan = plan_panel(q, a);
     if (plan.rows == 0)
         return TALL_WIDTH;
-    const panel_kernels *kernels = kernels_for(&plan, a.type);
+    const panel_kernels *kernels = kernels_for(a.type);
     const int64_t passes = plan.wide ? 1 : a.count > 1 ? t->batch_passes : t->panel_passes;
     int64_t width = min64(passes * kernels->pass_width(&plan), min64(t->panel_width, WIDEST_PANEL));
     while (width > 1 && kernels->shared_bytes(&plan, width) > on(q)->limits->shared_bytes)
@@ -81,7 +108,7 @@ static cudaError_t launch_panel(const launcher *where, const panel_plan *plan, v
 {
     if (plan->rows == 0)
         return launch_getrf_tall_panel(where, a, p, plan->method != PANEL_UNPIVOTED);
-    const panel_kernels *kernels = kernels_for(plan, a.type);
+    const panel_kernels *kernels = kernels_for(a.type);
     if (plan->kind != GRID)
         return kernels->launch(where, plan, a, p);
     cudaError_t error = cudaSuccess;
@@ -95,7 +122,17 @@ static cudaError_t launch_panel(const launcher *where, const panel_plan *plan, v
 
 void cuda_getrf_panel(const queue *q, view a, pivots p)
 {
+    if (stopped(q))
+        return;
+    if (suits_strips(q, a)) {
+        check(q->engine, launch_by_strips(on(q), a, p, NULL, nothing_like(a)), "the strip kernel");
+        return;
+    }
+    if (a.cols <= short_width(q, a)) {
+        check(q->engine, launch_getrf_short_panel(on(q), a, p, swaps_rows(q)),
+              "the short panel kernel");
+        return;
+    }
     const panel_plan plan = plan_panel(q, a);
-    if (!stopped(q))
-        check(q->engine, launch_panel(on(q), &plan, a, p), "the panel kernel");
+    check(q->engine, launch_panel(on(q), &plan, a, p), "the panel kernel");
 }

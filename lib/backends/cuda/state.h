@@ -127,6 +127,7 @@ void cuda_copy(const queue *q, array target, array source);
 
 /* panel.c */
 int64_t panel_message_bytes(const device_limits *limits, int64_t rows);
+int64_t short_message_bytes(const tuning *t, const workspace_query *query);
 int64_t cuda_panel_width(const queue *q, view a);
 void cuda_getrf_panel(const queue *q, view a, pivots p);
 

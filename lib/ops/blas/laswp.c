@@ -7,7 +7,7 @@ void laswp(const queue *q, view a, pivots p)
         q->lu->laswp_trsm(q, a, nothing_like(a), nothing_like(a), p);
 }
 
-/* Gathers a piece into the workspace in its new order, and copies it back. */
+/* In pieces that fit the workspace. */
 static void permute(const queue *q, view a, axis along, pivots p, bool undo, const workspace *w)
 {
     if (stopped(q) || !swaps_rows(q) || is_empty(a) || p.length == 0)
@@ -20,8 +20,7 @@ static void permute(const queue *q, view a, axis along, pivots p, bool undo, con
     for (int64_t first = 0; first < fixed; first += width) {
         const int64_t size = min64(width, fixed - first);
         const view piece = rows_move ? some_columns(a, first, size) : some_rows(a, first, size);
-        q->lu->gather(q, work_like(w, piece), piece, along, w->map);
-        copy_view(q, piece, work_like(w, piece));
+        q->lu->permute(q, piece, work_like(w, piece), along, w->map);
     }
 }
 

@@ -37,7 +37,8 @@ static void factor_recursively(const queue *q, view a, pivots p)
         q->lu->getrf_panel(q, a, p);
         return;
     }
-    const int64_t half = split_point(a.cols, leaf);
+    /* A batch's panels may be wider once they are shorter, so the rest may be a single one. */
+    const int64_t half = a.count > 1 && a.cols < 3 * leaf ? leaf : split_point(a.cols, leaf);
     const view left = some_columns(a, 0, half);
     const view right = columns_from(a, half);
     factor_recursively(q, left, some_pivots(p, 0, half));
@@ -64,7 +65,12 @@ static int64_t step_width(const queue *q, view a, int64_t k)
                           : order_reaches(a, k, t->block_256_from) ? 256
                           : order_reaches(a, k, t->block_128_from) ? 128
                                                                    : t->least_block;
-    return min64(k == 0 ? min64(width, t->first_block) : width, min64(a.rows, a.cols) - k);
+    const int64_t left = min64(a.rows, a.cols) - k;
+    const int64_t usual = min64(k == 0 ? min64(width, t->first_block) : width, left);
+    if (left == 0 || a.rows - k > t->short_rows)
+        return usual;
+    /* A short panel can be far wider, and then usually finishes the matrix. */
+    return max64(usual, min64(left, q->lu->panel_width(q, block(a, k, k, a.rows - k, left))));
 }
 
 int64_t getrf_blocked_columns(const tuning *t, view a)

@@ -14,12 +14,23 @@ void tune_small(gpulu_context *context)
         const char *name;
         int64_t value;
     } small[] = {
-        {"least_block", 16},      {"block_128_from", 400},       {"look_ahead_from", 24},
-        {"defer_from", 48},       {"overlap_from", 60},          {"solve_block", 64},
-        {"inverse_least", 16},    {"batch_inverse_least", 16},   {"pipeline_from", 100},
-        {"warp_rows", 40},        {"inverse_block", 32},         {"work_bytes", 1 << 15},
-        {"chunk_bytes", 1 << 17}, {"host_chunk_bytes", 1 << 16}, {"strip", 32},
+        {"least_block", 16},
+        {"block_128_from", 400},
+        {"look_ahead_from", 24},
+        {"defer_from", 48},
+        {"overlap_from", 60},
+        {"solve_block", 64},
+        {"inverse_least", 16},
+        {"batch_inverse_least", 16},
+        {"pipeline_from", 100},
+        {"warp_rows", 40},
+        {"inverse_block", 32},
+        {"work_bytes", 1 << 15},
+        {"chunk_bytes", 1 << 17},
+        {"host_chunk_bytes", 1 << 16},
+        {"strip", 32},
         {"slice_flops", 1 << 21},
+        {"short_rows", 40},
     };
     for (size_t s = 0; s < COUNT(small); s++)
         tune(context, small[s].name, small[s].value);
@@ -56,6 +67,7 @@ void for_each_panel_shape(gpulu_context *c,
         {"grid beyond a cluster", 64, 64, 0, 2, 4, 64, 4200, 10},
         {"too tall for any", 64, 64, 0, 0, 0, 64, 2500, 12},
     };
+    tune(c, "short_rows", 0);
     for (const panel_case *p = cases; p < cases + COUNT(cases); p++) {
         begin_case("%s", p->name);
         tune(c, "panel_threads", p->threads);

@@ -295,6 +295,7 @@ void shuffled_install(void)
         .laswp_trsm = defer_laswp_trsm,
         .pivot_map = defer_pivot_map,
         .gather = defer_gather,
+        .permute = defer_permute,
         .exchange = defer_exchange,
         .clamp = defer_clamp,
         .apply_mask = defer_apply_mask,

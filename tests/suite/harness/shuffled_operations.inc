@@ -59,7 +59,8 @@ static void run_reduce(const queue *q, const step *s)
     q->blas->reduce(q, s->v[0], (axis)s->choice[0], (reduction)s->choice[1], s->by, s->out[0]);
 }
 
-static void defer_reduce(const queue *q, view a, axis along, reduction kind, scaling by, double *results)
+static void defer_reduce(const queue *q, view a, axis along, reduction kind, scaling by,
+                         double *results)
 {
     enqueue(
         q,
@@ -68,8 +69,8 @@ static void defer_reduce(const queue *q, view a, axis along, reduction kind, sca
 
 static void run_clamp(const queue *q, const step *s)
 {
-    q->lu->clamp(q, s->out[0], s->in, s->number[0], (int32_t)s->number[1],
-                      (int32_t)s->number[2], s->choice[0]);
+    q->lu->clamp(q, s->out[0], s->in, s->number[0], (int32_t)s->number[1], (int32_t)s->number[2],
+                 s->choice[0]);
 }
 
 static void defer_clamp(const queue *q, int32_t *target, const int32_t *source, int64_t length,
@@ -164,6 +165,16 @@ static void defer_pivot_map(const queue *q, pivots p, int64_t rows, int64_t coun
         q,
         (step){
             .run = run_pivot_map, .p = p, .number = {rows, count}, .choice = {undo}, .out = {map}});
+}
+
+static void run_permute(const queue *q, const step *s)
+{
+    q->lu->permute(q, s->v[0], s->v[1], (axis)s->choice[0], s->in);
+}
+
+static void defer_permute(const queue *q, view a, view spare, axis along, const int32_t *map)
+{
+    enqueue(q, (step){.run = run_permute, .v = {a, spare}, .choice = {along}, .in = map});
 }
 
 static void run_gather(const queue *q, const step *s)

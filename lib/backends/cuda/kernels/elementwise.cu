@@ -73,20 +73,35 @@ template <typename To, typename From> struct converting {
     }
 };
 
+/* The last two leave out the lines that stay where they are: on the way out of a matrix, and back.
+ */
+enum gather_kind { GATHER_ALL, GATHER_MOVED, RETURN_MOVED };
+
 template <typename T> struct gathering {
     view target, source;
     axis along;
     const int32_t *map;
+    gather_kind kind;
 
-    DEVICE T load(int64_t i, int64_t j, int64_t k) const
+    struct element {
+        T value;
+        bool wanted;
+    };
+
+    DEVICE element load(int64_t i, int64_t j, int64_t k) const
     {
-        return along == EACH_ROW ? at<T>(source, map[k * target.rows + i], j, k)
-                                 : at<T>(source, i, map[k * target.cols + j], k);
+        const bool rows_move = along == EACH_ROW;
+        const int64_t line = rows_move ? i : j;
+        const int64_t origin = map[k * (rows_move ? target.rows : target.cols) + line];
+        if (kind != GATHER_ALL && origin == line)
+            return {};
+        const int64_t from = kind == RETURN_MOVED ? line : origin;
+        return {at<T>(source, rows_move ? from : i, rows_move ? j : from, k), true};
     }
-    DEVICE void store(int64_t i, int64_t j, int64_t k, T value) const
+    DEVICE void store(int64_t i, int64_t j, int64_t k, element e) const
     {
-        if (!is_skipped(target, k))
-            at<T>(target, i, j, k) = value;
+        if (e.wanted && !is_skipped(target, k))
+            at<T>(target, i, j, k) = e.value;
     }
 };
 
@@ -219,7 +234,18 @@ cudaError_t launch_gather(const launcher *on, view target, view source, axis alo
                           const int32_t *map)
 {
     return with_type(target.type, [&](auto zero) {
-        return for_each(on, target, gathering<decltype(zero)>{target, source, along, map});
+        return for_each(on, target,
+                        gathering<decltype(zero)>{target, source, along, map, GATHER_ALL});
+    });
+}
+
+cudaError_t launch_permute(const launcher *on, view a, view spare, axis along, const int32_t *map)
+{
+    return with_type(a.type, [&](auto zero) {
+        using action = gathering<decltype(zero)>;
+        const cudaError_t error = for_each(on, spare, action{spare, a, along, map, GATHER_MOVED});
+        return error != cudaSuccess ? error
+                                    : for_each(on, a, action{a, spare, along, map, RETURN_MOVED});
     });
 }
 

@@ -111,6 +111,14 @@ __device__ __forceinline__ void block_barrier()
     asm volatile("bar.sync 1;" ::: "memory");
 }
 
+/* Hides where a pointer came from. The compiler then steps it along, instead of keeping every
+ * column's offset in a register. */
+template <typename T> __device__ __forceinline__ T *opaque(T *pointer)
+{
+    asm("" : "+l"(pointer));
+    return pointer;
+}
+
 /* About 20 good bits of 1 / x, for x well inside the normal range. */
 __device__ __forceinline__ double rough_reciprocal(double x)
 {

@@ -94,18 +94,6 @@ template <typename T, int LANES, int ROWS, int WIDTH, bool BLOCK = false> struct
 
     /* ---- Factoring ---- */
 
-    static DEVICE int graver(int earlier, int later)
-    {
-        return earlier == 0 || later < 0 ? later : earlier;
-    }
-
-    DEVICE void swap_positions(int k, int chosen)
-    {
-#pragma unroll
-        for (int r = 0; r < ROWS; r++)
-            position[r] = position[r] == chosen ? k : position[r] == k ? chosen : position[r];
-    }
-
     /* a -= factor * the pivot's row, and a shift down by SHIFT. */
     template <int LIVE, int SHIFT, bool INVERT, int WHICH = 0>
     DEVICE void subtract(const T (&factor)[ROWS], holder pivot_row, int k)
@@ -182,7 +170,7 @@ template <typename T, int LANES, int ROWS, int WIDTH, bool BLOCK = false> struct
             row.which = __shfl_sync(~0u, row.which, row.lane);
         const divisor<T> by = prepare_pivot(pivot);
         const divisor<T> for_y = INVERT ? prepare_divisor(pivot) : by;
-        swap_positions(k, chosen);
+        swap_positions(position, k, chosen);
         T factor[ROWS];
 #pragma unroll
         for (int r = 0; r < ROWS; r++) {
@@ -215,7 +203,7 @@ template <typename T, int LANES, int ROWS, int WIDTH, bool BLOCK = false> struct
         team.end_step();
         const int chosen = team.list(team.SWAPS, team.group)[k];
         const holder row = holder_of(chosen);
-        swap_positions(k, chosen);
+        swap_positions(position, k, chosen);
         T factor[ROWS];
 #pragma unroll
         for (int r = 0; r < ROWS; r++)

@@ -67,8 +67,9 @@ template <typename T, datatype TYPE> struct on_chip_shapes {
                 team::IS_BLOCK ? 1 : max64(1, min64(4, (24 << 10) / layout.bytes));
             const int64_t threads =
                 team::IS_BLOCK ? 32 * ceil_div(a.rows, Shape::PASS_WIDTH) : 32 * teams;
+            constexpr bool ONLY_INVERTS = team::MEMBERS == 1;
             return launch(
-                invert ? work_on_chip<Shape, true> : work_on_chip<Shape, false>,
+                invert ? work_on_chip<Shape, true> : work_on_chip<Shape, ONLY_INVERTS>,
                 plain_grid(ceil_div(a.count, teams * team::MEMBERS), threads,
                            (size_t)(teams * layout.bytes)),
                 on->stream,

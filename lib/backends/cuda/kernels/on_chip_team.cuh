@@ -32,8 +32,11 @@ struct on_chip_arguments {
 template <typename T, int LANES, int ROWS, bool BLOCK> struct on_chip_team {
     static constexpr bool IS_BLOCK = BLOCK;
     static constexpr int MEMBERS = 32 / LANES;
-    /* Fewer lanes than this would read a column in pieces too short for the memory system. */
-    static constexpr bool BY_COLUMNS = LANES * sizeof(T) >= 32;
+    /* How members are moved, so that a warp's accesses lie close together. A group of 8 lanes or
+     * more moves its own by columns. Otherwise the warp moves one after another, or tiny ones all
+     * as one. */
+    static constexpr bool BY_COLUMNS = LANES >= 8;
+    static constexpr bool BY_MEMBERS = LANES == 4;
     static_assert(32 * ROWS < 256, "a row's number is a byte, and see over_order");
 
     static on_chip_layout lay_out(int n)
@@ -162,9 +165,37 @@ template <typename T, int LANES, int ROWS, bool BLOCK> struct on_chip_team {
                     visit(column + r * LANES, r, j);
     }
 
-    /* The whole warp goes through its members' elements in the order of global memory, and calls
-     * visit(address, group, i, j). */
-    template <typename Visit> DEVICE void for_all_elements(Visit visit) const
+    /* The next three call visit(address, group, i, j) for all the warp's elements. */
+    template <typename Visit> DEVICE void for_each_member(Visit visit) const
+    {
+        T *const *addresses = (T **)(shared + in.layout.addresses);
+        bool all_present = true; /* no vote: CUDA 13.0's ptxas would repeat it within the loop */
+        T *starts[MEMBERS];
+#pragma unroll
+        for (int g = 0; g < MEMBERS; g++) {
+            starts[g] = addresses[g];
+            all_present &= starts[g] != nullptr;
+        }
+#pragma unroll 1
+        for (int index = lane_index(); index < n * n; index += 32) {
+            const int j = over_order(index);
+            const int i = index - j * n;
+            const int64_t offset = i + j * in.a.ld;
+            /* Without a branch for each member, their accesses overlap. */
+            if (all_present) {
+#pragma unroll
+                for (int g = 0; g < MEMBERS; g++)
+                    visit(in_global(starts[g] + offset), g, i, j);
+                continue;
+            }
+#pragma unroll 1
+            for (int g = 0; g < MEMBERS; g++)
+                if (addresses[g])
+                    visit(in_global(addresses[g] + offset), g, i, j);
+        }
+    }
+
+    template <typename Visit> DEVICE void for_tiny_members(Visit visit) const
     {
         const auto sweep = [&](auto address_of) {
 #pragma unroll 4
@@ -187,6 +218,14 @@ template <typename T, int LANES, int ROWS, bool BLOCK> struct on_chip_team {
                 return start ? start + i + j * a.ld : start;
             });
         }
+    }
+
+    template <typename Visit> DEVICE void for_all_elements(Visit visit) const
+    {
+        if constexpr (BY_MEMBERS)
+            for_each_member(visit);
+        else
+            for_tiny_members(visit);
     }
 
     DEVICE void load() const

@@ -3,12 +3,16 @@
  * A thread owns ROWS rows for the whole launch, and holds WIDTH columns of them in registers. Rows
  * are relabelled, not moved, until the end. Each elimination shifts the registers down by one, so
  * the current column is always the first and the loop needs no unrolling. A panel wider than WIDTH
- * takes several passes, each followed by an update of the columns to its right. */
+ * takes several passes, each followed by an update of the columns to its right.
+ *
+ * A pass may first be tried without swaps (unswapped.cuh). Nothing is stored until the whole team
+ * has found that none was needed; otherwise the rest of the panel is searched. */
 #ifndef GPULU_PANEL_CUH
 #define GPULU_PANEL_CUH
 
 #include "swaps.cuh"
 #include "team.cuh"
+#include "unswapped.cuh"
 
 namespace
 {
@@ -16,35 +20,39 @@ namespace
 struct panel_arguments {
     view a;
     pivots p;
+    panel_method method;
     team_kind kind;
     int blocks; /* for one member */
     char *messages;
 };
 
 template <typename T, int ROWS, int WIDTH, bool PASSES> struct panel {
-    using arguments = panel_arguments;
+    using diagonal_type = diagonal_block<T, WIDTH>;
     using candidate_type = pivot_candidate<T, WIDTH>;
     using team_type = team<candidate_type>;
     static constexpr int PACK = pack<T>::size;
     /* Columns that a thread updates together. */
     static constexpr int TOGETHER = (sizeof(T) == 16 ? 8 : 16) / (ROWS + (ROWS == 1));
-    static constexpr int U_PITCH = WIDTH + PACK;
+    static constexpr int PITCH = diagonal_type::PITCH; /* of L and U in shared memory */
     static constexpr int QUARTER = WIDTH / 4;
     static constexpr int PASS_WIDTH = WIDTH;
 
     /* Offsets into shared memory, which starts with the swaps. */
     struct layout {
-        size_t sources, moves, team, l, u, end;
+        size_t sources, moves, team, l, u, pivots, end;
 
-        __host__ __device__ layout(team_kind kind, int blocks, int threads, int cols)
+        __host__ __device__ layout(panel_method method, team_kind kind, int blocks, int threads,
+                                   int cols)
         {
+            const bool tries = method != PANEL_SEARCHING;
             const size_t rest = PASSES && cols > WIDTH ? (size_t)(cols - WIDTH + TOGETHER) : 0;
             sources = WIDEST_PANEL * sizeof(int);
             moves = sources + WIDTH * sizeof(int);
             team = moves + (sizeof(row_move) << moves_shift(cols));
             l = team + team_type::shared_bytes(kind, blocks, threads);
-            u = l + (rest > 0 ? WIDTH * WIDTH * sizeof(T) : 0);
-            end = u + rest * U_PITCH * sizeof(T);
+            u = l + (rest > 0 || tries ? WIDTH * PITCH * sizeof(T) : 0);
+            pivots = u + rest * PITCH * sizeof(T);
+            end = pivots + (tries ? WIDTH * sizeof(typename diagonal_type::pivot) : 0);
         }
     };
 
@@ -62,11 +70,6 @@ template <typename T, int ROWS, int WIDTH, bool PASSES> struct panel {
     int64_t ld;
     int *swaps, *sources;
 
-    static arguments arguments_for(const panel_plan *, panel_arguments common)
-    {
-        return common;
-    }
-
     DEVICE T &stored(int r, int column) const
     {
         return own[r * thread_count() + column * ld];
@@ -75,11 +78,13 @@ template <typename T, int ROWS, int WIDTH, bool PASSES> struct panel {
     /* Rows whose position is below `least` are taken as zero. */
     DEVICE void load(int start, int count, int least)
     {
+        const T *column = &stored(0, start);
 #pragma unroll
-        for (int j = 0; j < WIDTH; j++)
+        for (int j = 0; j < WIDTH; j++, column = opaque(column + ld))
 #pragma unroll
             for (int r = 0; r < ROWS; r++)
-                a[r][j] = position[r] >= least && j < count ? stored(r, start + j) : T{};
+                a[r][j] =
+                    position[r] >= least && j < count ? in_global(column)[r * thread_count()] : T{};
     }
 
     DEVICE choice choose(int column) const
@@ -132,11 +137,9 @@ template <typename T, int ROWS, int WIDTH, bool PASSES> struct panel {
             swaps[column] = head.position;
             sources[column - start] = head.row;
         }
+        swap_positions(position, column, head.position);
 #pragma unroll
         for (int r = 0; r < ROWS; r++) {
-            position[r] = position[r] == head.position ? column
-                          : position[r] == column      ? head.position
-                                                       : position[r];
             const T quotient = multiplier(a[r][0], pivot, by);
             factor[r] = position[r] > column ? quotient : T{};
             if (position[r] >= 0)
@@ -169,13 +172,59 @@ template <typename T, int ROWS, int WIDTH, bool PASSES> struct panel {
             factor_columns<LIVE - QUARTER>(crew, c, column, start, end);
     }
 
-    /* The pass's rows of U, for the `rest` columns after it. Every block makes its own copy; a
-     * thread solves for one column. */
-    DEVICE void solve_rest(const T *matrix, int start, int rest, T *l, T *u)
+    /* Every warp gives the same answer. That keeps nearly all random panels from being tried. */
+    DEVICE bool starts_without_swap(const T *matrix, int count) const
+    {
+        const T entry = lane_index() < count ? matrix[lane_index()] : T{};
+        return !__any_sync(~0u, key_of(entry, 0).size > key_of(matrix[0], 0).size);
+    }
+
+    /* With the pass's columns in the registers. The team votes in `vote`, which a thread that needs
+     * a swap sets to zero; without one, nothing is checked. Returns whether the pass is done. */
+    DEVICE bool try_pass(team_type &crew, const diagonal_type &diagonal, T *matrix, int start,
+                         volatile int32_t *vote)
+    {
+        T *corner = matrix + start + start * ld;
+        bool below[ROWS];
+#pragma unroll
+        for (int r = 0; r < ROWS; r++)
+            below[r] = position[r] >= start + diagonal.count;
+        diagonal.load(corner, ld);
+        bool outgrew = diagonal.factor();
+        outgrew |= diagonal.eliminate_rows(a, below);
+        if (vote && outgrew)
+            *vote = 0;
+        crew.sync(); /* all have voted, and have read the diagonal block */
+        if (vote && *vote == 0)
+            return false;
+        T *column = &stored(0, start);
+#pragma unroll
+        for (int j = 0; j < WIDTH; j++, column = opaque(column + ld))
+#pragma unroll
+            for (int r = 0; r < ROWS; r++)
+                if (below[r] && j < diagonal.count)
+                    in_global(column)[r * thread_count()] = a[r][diagonal_type::register_of(j)];
+        diagonal.store(corner, ld, crew.rank, crew.blocks);
+        if (thread_index() < diagonal.count)
+            swaps[start + thread_index()] = sources[thread_index()] = start + thread_index();
+        /* Keep this here. If the branches above come last, CUDA 13.0's ptxas leaves warps diverged.
+         */
+        __syncthreads();
+        return true;
+    }
+
+    DEVICE void load_lower(const T *matrix, int start, T *l) const
     {
 #pragma unroll 4
         for (int i = thread_index(); i < WIDTH * WIDTH; i += thread_count())
-            l[i] = matrix[sources[i % WIDTH] + (start + i / WIDTH) * ld];
+            l[i % WIDTH + i / WIDTH * PITCH] =
+                matrix[sources[i % WIDTH] + (start + i / WIDTH) * ld];
+    }
+
+    /* The pass's rows of U, for the `rest` columns after it. Every block makes its own copy; a
+     * thread solves for one column. */
+    DEVICE void solve_rest(const T *matrix, int start, int rest, const T *l, T *u)
+    {
         for (int first = 0; first < rest; first += thread_count()) {
             const int j = first + thread_index();
             T(&x)[WIDTH] = a[0];
@@ -187,10 +236,10 @@ template <typename T, int ROWS, int WIDTH, bool PASSES> struct panel {
                 continue;
 #pragma unroll
             for (int k = 0; k < WIDTH; k++) {
-                u[j * U_PITCH + k] = x[k];
+                u[j * PITCH + k] = x[k];
 #pragma unroll
                 for (int group = (k + 1) / PACK; group < WIDTH / PACK; group++) {
-                    const pack<T> column = ((const pack<T> *)(l + k * WIDTH))[group];
+                    const pack<T> column = ((const pack<T> *)(l + k * PITCH))[group];
 #pragma unroll
                     for (int e = 0; e < PACK; e++)
                         if (group * PACK + e > k)
@@ -216,7 +265,7 @@ template <typename T, int ROWS, int WIDTH, bool PASSES> struct panel {
         const int after = start + WIDTH;
         T next[ROWS][TOGETHER];
         fetch(next, after, end, after);
-        for (int column = after; column < end; column += TOGETHER, u += TOGETHER * U_PITCH) {
+        for (int column = after; column < end; column += TOGETHER, u += TOGETHER * PITCH) {
             T x[ROWS][TOGETHER];
 #pragma unroll
             for (int i = 0; i < ROWS * TOGETHER; i++)
@@ -226,7 +275,7 @@ template <typename T, int ROWS, int WIDTH, bool PASSES> struct panel {
             for (int group = 0; group < WIDTH / PACK; group++)
 #pragma unroll
                 for (int c = 0; c < TOGETHER; c++) {
-                    const pack<T> above = ((const pack<T> *)(u + c * U_PITCH))[group];
+                    const pack<T> above = ((const pack<T> *)(u + c * PITCH))[group];
 #pragma unroll
                     for (int i = 0; i < ROWS * PACK; i++)
                         x[i % ROWS][c] =
@@ -239,19 +288,16 @@ template <typename T, int ROWS, int WIDTH, bool PASSES> struct panel {
                 const int c = i / ROWS;
                 if (position[r] >= start && column + c < end)
                     stored(r, column + c) =
-                        position[r] >= after ? x[r][c] : u[c * U_PITCH + position[r] - start];
+                        position[r] >= after ? x[r][c] : u[c * PITCH + position[r] - start];
             }
         }
     }
 
-    /* head_start(crew, matrix), if there is one, does the first passes in another way. It returns
-     * the column that it has reached, or -1 if nothing is left to do. */
-    template <typename... HeadStart>
-    DEVICE void run(const panel_arguments &in, HeadStart... head_start)
+    DEVICE void run(const panel_arguments &in)
     {
         const int cols = (int)in.a.cols;
         const int64_t member = blockIdx.x / (unsigned)in.blocks;
-        const layout at(in.kind, in.blocks, thread_count(), cols);
+        const layout at(in.method, in.kind, in.blocks, thread_count(), cols);
         char *shared = shared_memory();
         T *matrix = elements<T>(in.a, member);
         ld = in.a.ld;
@@ -266,29 +312,56 @@ template <typename T, int ROWS, int WIDTH, bool PASSES> struct panel {
                 first_row + r * thread_count() < in.a.rows ? first_row + r * thread_count() : -1;
         if (thread_index() < SWAP_GROUP && cols + thread_index() < WIDEST_PANEL)
             swaps[cols + thread_index()] = cols + thread_index();
+        /* The pivots start as no swaps, and the first of each pass holds the vote on it. */
+        int32_t *pivot_list = in.p.data + member * in.p.stride;
+        const bool first_block = blockIdx.x % (unsigned)in.blocks == 0;
+        const bool checks = in.method == PANEL_CHECKING;
+        bool unswapped = in.method != PANEL_SEARCHING;
+        for (int j = thread_index(); j < cols && first_block && unswapped; j += thread_count())
+            pivot_list[j] = j + 1 + (int)in.p.base;
         team_type crew(in.kind, in.blocks, shared + at.team, in.messages);
 
-        const int reached = (0 + ... + head_start(crew, matrix));
-        if (reached < 0)
-            return;
-        for (int start = reached;; start += WIDTH) {
-            load(start, cols - start, 0);
-            factor_columns<WIDTH>(crew, choose(start), start, start, min(cols, start + WIDTH));
-            crew.sync();
+        T *l = (T *)(shared + at.l);
+        T *u = (T *)(shared + at.u);
+        for (int start = 0;;) {
+            const int count = min(WIDTH, cols - start);
+            load(start, count, 0);
+            if (checks && unswapped && start == 0) {
+                unswapped = starts_without_swap(matrix, min(32, (int)in.a.rows));
+                if (unswapped && in.kind == GRID) /* before any vote; a cluster has already met */
+                    crew.sync();
+            }
+            if (unswapped) {
+                const diagonal_type diagonal = {
+                    l, (typename diagonal_type::pivot *)(shared + at.pivots), count};
+                unswapped =
+                    try_pass(crew, diagonal, matrix, start, checks ? pivot_list + start : nullptr);
+                if (!unswapped)
+                    continue;
+            } else {
+                factor_columns<WIDTH>(crew, choose(start), start, start, start + count);
+                crew.sync();
+            }
             if (!PASSES || start + WIDTH >= cols)
                 break;
             if constexpr (PASSES) {
-                solve_rest(matrix, start, cols - start - WIDTH, (T *)(shared + at.l),
-                           (T *)(shared + at.u));
+                if (!unswapped)
+                    load_lower(matrix, start, l);
+                solve_rest(matrix, start, cols - start - WIDTH, l, u);
                 load(start, WIDTH, start + WIDTH);
                 crew.sync(); /* no pivot row is overwritten before every block has read it */
-                update_rest(start, cols, (const T *)(shared + at.u));
+                update_rest(start, cols, u);
+                if (unswapped)
+                    crew.sync(); /* every block reads the next diagonal block */
+                start += WIDTH;
             }
         }
+        if (unswapped)
+            return;
 
         row_move *moves = (row_move *)(shared + at.moves);
-        for (int j = thread_index(); j < cols && crew.rank == 0; j += thread_count())
-            in.p.data[member * in.p.stride + j] = swaps[j] + 1 + (int)in.p.base;
+        for (int j = thread_index(); j < cols && first_block; j += thread_count())
+            pivot_list[j] = swaps[j] + 1 + (int)in.p.base;
         plan_moves(moves, swaps, cols);
         __syncthreads();
         const int share = (cols + in.blocks - 1) / in.blocks;
@@ -298,7 +371,7 @@ template <typename T, int ROWS, int WIDTH, bool PASSES> struct panel {
 };
 
 template <typename Panel>
-__global__ void __launch_bounds__(PANEL_THREADS, 1) getrf_panel(typename Panel::arguments in)
+__global__ void __launch_bounds__(PANEL_THREADS, 1) getrf_panel(panel_arguments in)
 {
     Panel work;
     work.run(in);

@@ -11,22 +11,21 @@ template <typename Panel> struct shape_tag {
     using type = Panel;
 };
 
-template <typename T, template <typename, int, int, bool> typename Panel = panel>
-struct panel_shapes {
+template <typename T> struct panel_shapes {
     /* A thread holds about 128 registers of elements, or half that with one narrow row. */
     template <typename Body> static auto with_shape(const panel_plan *plan, Body body)
     {
         constexpr int full = 512 / (int)sizeof(T);
         constexpr int narrow = sizeof(T) == 16 ? 16 : 32;
         if (plan->wide)
-            return body(shape_tag<Panel<T, 1, 2 * narrow, false>>{});
+            return body(shape_tag<panel<T, 1, 2 * narrow, false>>{});
         if (plan->rows == 1)
-            return body(shape_tag<Panel<T, 1, narrow, true>>{});
+            return body(shape_tag<panel<T, 1, narrow, true>>{});
         if (plan->rows == 2)
-            return body(shape_tag<Panel<T, 2, narrow, true>>{});
+            return body(shape_tag<panel<T, 2, narrow, true>>{});
         if (plan->rows == 4)
-            return body(shape_tag<Panel<T, 4, full / 4, true>>{});
-        return body(shape_tag<Panel<T, PANEL_MOST_ROWS, full / PANEL_MOST_ROWS, true>>{});
+            return body(shape_tag<panel<T, 4, full / 4, true>>{});
+        return body(shape_tag<panel<T, PANEL_MOST_ROWS, full / PANEL_MOST_ROWS, true>>{});
     }
 
     static int pass_width(const panel_plan *plan)
@@ -38,7 +37,8 @@ struct panel_shapes {
     {
         return with_shape(plan, [&](auto tag) {
             using layout = typename decltype(tag)::type::layout;
-            return (int64_t)layout(plan->kind, plan->blocks, plan->threads, (int)cols).end;
+            return (int64_t)layout(plan->method, plan->kind, plan->blocks, plan->threads, (int)cols)
+                .end;
         });
     }
 
@@ -52,7 +52,7 @@ struct panel_shapes {
             using shape = typename decltype(tag)::type;
             return launch(
                 getrf_panel<shape>, grid, on->stream,
-                shape::arguments_for(plan, {a, p, plan->kind, plan->blocks, on->messages}));
+                panel_arguments{a, p, plan->method, plan->kind, plan->blocks, on->messages});
         });
     }
 

@@ -48,7 +48,9 @@ DEVICE bool beats(pivot_key a, pivot_key b)
  * would overflow later steps if they were kept as multipliers. So those are made zero. */
 template <bool SEARCHED, typename T> DEVICE divisor<T> divisor_of(T pivot)
 {
-    return !SEARCHED && is_zero(pivot) ? divisor<T>{T{}, 1} : prepare_pivot(pivot);
+    divisor<T> by = prepare_pivot(pivot);
+    by.scale = !SEARCHED && is_zero(pivot) ? 0 : by.scale;
+    return by;
 }
 
 template <int LANES> DEVICE unsigned group_max(unsigned value)
@@ -84,6 +86,67 @@ template <int LANES = 32> DEVICE int winning_lane(pivot_key mine)
         leaders = group_ballot<LANES>(group_max<LANES>(earliness) == earliness);
     }
     return 31 - __clz((int)leaders);
+}
+
+/* The top 24 bits of |re| + |im|, with the sign bit set so that none is zero. */
+template <typename T> DEVICE unsigned rough_size(T value)
+{
+    const real_of<T> size = complex_kind<T> ? abs1(value) : real_part(value);
+    return ((unsigned)(bits_of(size) >> 32) & ~255u) | 1u << 31;
+}
+
+/* The warp's best row at or below position k, as 32 r + lane, or -1 if it has none. value(r) is the
+ * entry in this lane's row r. With the rows' numbers in the last bits of their rough sizes, the
+ * maximum names a row. If the numbers in reverse name the same one, no other is as large. */
+template <int ROWS, typename Value>
+DEVICE int best_row(Value value, const int (&position)[ROWS], int k)
+{
+    unsigned last = 0, first = 0;
+#pragma unroll
+    for (int r = 0; r < ROWS; r++) {
+        const unsigned key = rough_size(value(r)) | (unsigned)(32 * r + lane_index());
+        last = max(last, position[r] >= k ? key : 0);
+        first = max(first, (position[r] >= k ? key : 0) ^ 255);
+    }
+    last = warp_max(last);
+    if ((last ^ warp_max(first)) == 255)
+        return last > 0 ? (int)(last & 255) : -1;
+
+    pivot_key best = no_key();
+    int which = 0;
+#pragma unroll
+    for (int r = 0; r < ROWS; r++) {
+        const pivot_key mine = key_of(value(r), position[r]);
+        if (position[r] >= k && beats(mine, best)) {
+            best = mine;
+            which = r;
+        }
+    }
+    return __shfl_sync(~0u, 32 * which + lane_index(), winning_lane(best));
+}
+
+/* value(r), for the r in what best_row returned. */
+template <int ROWS, typename Value> DEVICE auto of_row(int best, Value value)
+{
+    auto mine = value(0);
+#pragma unroll
+    for (int r = 1; r < ROWS; r++)
+        mine = best >= 32 * r ? value(r) : mine;
+    return mine;
+}
+
+/* The info of a matrix, from those of two ranges of its columns. */
+DEVICE int graver(int earlier, int later)
+{
+    return earlier == 0 || later < 0 ? later : earlier;
+}
+
+/* Relabels the rows at the positions k and `chosen`. */
+template <int ROWS> DEVICE void swap_positions(int (&position)[ROWS], int k, int chosen)
+{
+#pragma unroll
+    for (int r = 0; r < ROWS; r++)
+        position[r] = position[r] == chosen ? k : position[r] == k ? chosen : position[r];
 }
 
 } // namespace

@@ -47,8 +47,11 @@ __global__ void __launch_bounds__(THREADS) getrf_fused(factor_arguments in)
         const T factor = position > k ? quotient : T{};
         a[k] = position > k ? quotient : a[k];
 #pragma unroll
-        for (int j = k + 1; j < LANES; j++)
+        for (int j = k + 1; j < LANES; j++) {
+            if (j >= LANES - 3 && j >= cols) /* shuffles are the cost */
+                break;
             a[j] = minus_product(a[j], factor, shuffled(a[j], lane, LANES));
+        }
     }
 
     bool finite = true;

@@ -36,9 +36,14 @@ template <typename T> __global__ void __launch_bounds__(THREADS, 2) laswp_trsm(s
     if (solving)
         load_triangle<THREADS>(l, elements<T>(in.l, member), in.l.ld, length, lower);
     __syncthreads();
-    plan_moves(moves, swaps, length);
-    __syncthreads();
-    make_moves(a, ld, cols, moves, length);
+    bool moving = false;
+    for (int j = lane_index(); j < length; j += 32)
+        moving |= swaps[j] != j;
+    if (__any_sync(~0u, moving)) {
+        plan_moves(moves, swaps, length);
+        __syncthreads();
+        make_moves(a, ld, cols, moves, length);
+    }
     if (!solving)
         return;
     __syncthreads();
