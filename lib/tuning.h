@@ -13,8 +13,9 @@ typedef struct tuning {
     /* A batch of squares is factored, or inverted, on the chip up to these orders, */
     int64_t on_chip_order, on_chip_inverse_order;
     int64_t on_chip_columns; /* and solved in the same kernel for this many right-hand sides. */
-    int64_t
-        fused_fill; /* getrf takes the fused kernel where it fills this percentage of its lanes */
+    /* getrf takes the fused kernel where it fills this percentage of its lanes, and leaves at most
+     * this many idle. */
+    int64_t fused_fill, fused_idle;
     /* In the inverse on the chip, a lane has two rows from order 33 and three from 65. One warp has
      * the member up to these orders; above them shared memory holds too few members, so a block
      * shares it. */

@@ -10,6 +10,7 @@ static gpulu_context *fast_context(void)
     tune(c, "fast_depth", 16);
     tune(c, "fast_tile", 128);
     tune(c, "look_ahead_from", 100);
+    tune(c, "short_rows", 0); /* or a small matrix is one panel, and has no products */
     MUST(gpulu_set_option(c, GPULU_OPTION_FAST_MATH, 1));
     return c;
 }

@@ -21,8 +21,8 @@ static bool on_chip_applies(const task *t)
     const tuning *tune = tuned(&t->queue, t->a);
     const int64_t n = t->a.rows;
     const int64_t lanes = n <= 8 ? 8 : n <= 16 ? 16 : 32;
-    return suits_on_chip(t, 0, false) &&
-           !(fits_one_kernel(&t->queue, t->a) && 100 * n >= tune->fused_fill * lanes);
+    const bool fills_lanes = 100 * n >= tune->fused_fill * lanes && lanes - n <= tune->fused_idle;
+    return suits_on_chip(t, 0, false) && !(fits_one_kernel(&t->queue, t->a) && fills_lanes);
 }
 
 static void on_chip_run(const task *t, const chunk *k)
