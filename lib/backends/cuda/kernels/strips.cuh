@@ -384,8 +384,15 @@ template <typename T, int MOST_ROWS> struct by_strips {
     }
 };
 
+/* Blocks of one warp that a multiprocessor should hold. Some before Hopper hold 16 at most. */
+#if __CUDA_ARCH__ >= 900
+constexpr int WARP_BLOCKS = 20;
+#else
+constexpr int WARP_BLOCKS = 16;
+#endif
+
 template <typename Shape>
-__global__ void __launch_bounds__(32 * Shape::MOST_WARPS, Shape::MOST_WARPS == 1 ? 20 : 1)
+__global__ void __launch_bounds__(32 * Shape::MOST_WARPS, Shape::MOST_WARPS == 1 ? WARP_BLOCKS : 1)
     factor_by_strips(strip_arguments in)
 {
     if (!in.info || !is_skipped(in.a, blockIdx.x))
