@@ -7,15 +7,14 @@
 #include "call.h"
 #include "support/variables.h"
 
-/* The smallest calls that the GPU finishes sooner than OpenBLAS, transfers included, on an H100
+/* The smallest calls that the GPU finishes sooner than OpenBLAS, transfers included, on an H200
  * beside 16 cores. tests/lapack/crossover.c measures them; docs/lapack.md repeats them. */
 static const struct threshold {
     enum routine routine;
     int64_t real_n, complex_n, nrhs;
 } thresholds[] = {
-    {GETRF, 192, 128, 0},   {GETRI, 192, 128, 0},    {GESV, 192, 128, 0}, {GETRS, 512, 384, 64},
-    {GETRS, 2048, 384, 32}, {GETRS, 2048, 2048, 16}, /* where both 1 and 32 right-hand sides were
-                                                        faster */
+    {GETRF, 192, 128, 0},  {GETRI, 192, 128, 0},    {GESV, 192, 128, 0},
+    {GETRS, 768, 512, 64}, {GETRS, 2048, 1024, 32}, {GETRS, 2048, 2048, 16},
 };
 
 static int64_t chosen_min_n = -1;

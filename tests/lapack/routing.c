@@ -241,7 +241,8 @@ static void getrs_rule_depends_on_both_sizes(void **state)
     const struct {
         char type;
         int n, nrhs;
-    } smallest[] = {{'d', 512, 64}, {'d', 2048, 16}, {'z', 384, 32}, {'z', 2048, 16}};
+    } smallest[] = {
+        {'d', 768, 64}, {'d', 2048, 16}, {'z', 512, 64}, {'z', 1024, 32}, {'z', 2048, 16}};
     for (size_t i = 0; i < sizeof smallest / sizeof *smallest; i++) {
         assert_true(gpulu_gets_getrs(smallest[i].type, smallest[i].n, smallest[i].nrhs));
         assert_false(gpulu_gets_getrs(smallest[i].type, smallest[i].n - 1, smallest[i].nrhs));
