@@ -192,10 +192,11 @@ template <typename T, int ROWS, int WIDTH> struct short_panel {
             }
             memcpy(factor, m.columns, sizeof factor);
             quiet = m.swaps == no_swaps(k);
-            if (!quiet)
+            if (!quiet) {
 #pragma unroll
                 for (int c = 0; c < STRIP; c++)
                     swap_positions(position, k + c, (int)(m.swaps >> 16 * c & 0xffff));
+            }
 #pragma unroll
             for (int c = 0; c < STRIP; c++)
 #pragma unroll

@@ -221,7 +221,7 @@ template <typename T, int MOST_ROWS> struct by_strips {
                     if (first + c < count && shared.targets[first + c] >= (k + count) * pitch)
                         pack_at(columns + shared.targets[first + c]) = displaced[c];
             }
-            if (j < end)
+            if (j < end) {
 #pragma unroll
                 for (int c = 1; c < STRIP; c++) {
                     if (c >= count)
@@ -233,6 +233,7 @@ template <typename T, int MOST_ROWS> struct by_strips {
                         x[c].at[i % PACK] =
                             minus_product(x[c].at[i % PACK], l[i / PACK], x[i / PACK].at[i % PACK]);
                 }
+            }
 #pragma unroll
             for (int c = 0; c < STRIP; c++)
                 if (c < count)
