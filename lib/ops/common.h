@@ -24,7 +24,7 @@ static inline void need_vendor(workspace_needs *needs)
     needs->backend.vendor = needs->backend.gemm = needs->waits = needs->no_list = true;
 }
 
-/* Whether A is a batch that the backend's on_chip takes, and of at most this order. */
+/* Whether A is a batch that the backend's on_chip takes, within the tuned orders. */
 bool suits_on_chip(const task *t, int64_t right_sides, bool invert);
 
 /* The chunk's factors, resident or streamed. */

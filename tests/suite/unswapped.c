@@ -2,7 +2,7 @@
 #include "gpu.h"
 #include "harness.h"
 
-static gpulu_context *checking(gpulu_context *c)
+static gpulu_context *without_short_panels(gpulu_context *c)
 {
     tune(c, "short_rows", 0);
     return c;
@@ -41,7 +41,7 @@ static void check_shape(gpulu_context *c, int64_t rows, int64_t cols)
 
 static void panel_shapes(void)
 {
-    for_each_panel_shape(checking(fresh_context()), check_shape);
+    for_each_panel_shape(without_short_panels(fresh_context()), check_shape);
 }
 
 static void swaps_now_and_then(void)
@@ -63,7 +63,7 @@ static void swaps_now_and_then(void)
 static void failures(void)
 {
     enum { N = 70 };
-    gpulu_context *c = checking(fresh_context());
+    gpulu_context *c = without_short_panels(fresh_context());
     dense a = product_of_factors(exact_factors(N, N, 1, 0.5));
     assign(column(a, N - 1), column(a, 3));
     check_exact(c, a, at_home(), "singular at the end");
@@ -83,7 +83,7 @@ static void nearest_miss(void)
     for (int64_t j = 0; j < COLS; j++)
         *at(a, j, j) = 1;
     *at(a, ROWS - 1, COLS - 1) = -(1 + 2 * epsilon());
-    const problem p = run_getrf(checking(fresh_context()), a, at_home());
+    const problem p = run_getrf(without_short_panels(fresh_context()), a, at_home());
     EXPECT(p.sound && p.pivots[COLS - 1] == ROWS);
 }
 
@@ -94,7 +94,7 @@ static void graph(void)
 {
     const int64_t n = sized(80, 0, 700);
     cudaStream_t stream = new_stream();
-    gpulu_context *c = checking(context_on(stream, true));
+    gpulu_context *c = without_short_panels(context_on(stream, true));
     const dense a = product_of_factors(exact_factors(n, n, 1, 0.5));
     operand *m = operand_of(c, a, at_home());
     EXPECT_OK(gpulu_getrf(m->handle));

@@ -90,8 +90,9 @@ int64_t cuda_panel_width(const queue *q, view a)
 {
     if (suits_strips(q, a))
         return a.cols;
-    if (short_width(q, a) > 0)
-        return short_width(q, a);
+    const int64_t short_columns = short_width(q, a);
+    if (short_columns > 0)
+        return short_columns;
     const tuning *t = tuned(q, a);
     const panel_plan plan = plan_panel(q, a);
     if (plan.rows == 0)
