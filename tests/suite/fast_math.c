@@ -106,6 +106,15 @@ static void emulation(void)
     EXPECT(option(c, GPULU_OPTION_MEMORY_USED) <= 100 << 20);
 }
 
+static void no_emulation_under_auto(void)
+{
+    gpulu_context *c = fast_context();
+    tune(c, "emulation_from", 32);
+    MUST(gpulu_set_option(c, GPULU_OPTION_ALGORITHM, GPULU_ALGORITHM_AUTO));
+    run_getrf(c, random_matrix(131, 131), at_home());
+    EXPECT(option(c, GPULU_OPTION_MEMORY_USED) < 128 << 20);
+}
+
 #endif
 
 /* It is slower on Hopper, and needs the tensor cores of compute capability 8.0. */
@@ -146,6 +155,7 @@ const test fast_math_tests[] = {
     {"where-emulation-is-allowed", where_emulation_is_allowed, "dz", ON_CPU, REDUCED},
 #if GPULU_HAVE_CUDA
     {"emulation", emulation, "dz", ON_NATIVE, REDUCED},
+    {"no-emulation-under-auto", no_emulation_under_auto, "dz", ON_NATIVE, REDUCED},
 #endif
     {0},
 };
