@@ -29,7 +29,9 @@ typedef struct tuning {
     int64_t batch_solve_from;    /* with at least this many members */
     int64_t batch_solve_columns; /* and at most this many right-hand sides */
     int64_t triangle_leaf;       /* largest triangle solved in one step; on CUDA at most 64 */
-    int64_t few_columns;         /* up to this many right-hand sides are solved without gemm */
+    /* One matrix's may be this large, on CUDA at most 256, with up to this many vectors. */
+    int64_t wide_triangle, wide_triangle_vectors;
+    int64_t few_columns; /* up to this many right-hand sides are solved without gemm */
     int64_t warp_rows; /* on CUDA, up to this many rows are solved from the right by a warp each */
     int64_t panel_width; /* widest panel factored in one step; on CUDA at most 256 */
     int64_t own_order; /* the CPU needs no BLAS up to the work of this order; above any cpu_order */
@@ -47,8 +49,13 @@ typedef struct tuning {
     int64_t shared_cluster_blocks;         /* the same under GPULU_OPTION_SHARED_DEVICE */
     int64_t grid_blocks;   /* blocks preferred in a cooperative grid; 0: no such grids */
     int64_t checking_from; /* from this height, one matrix's panel is first tried without swaps */
-    /* One matrix's panels go to the short panel kernel up to these heights, at most 1024. */
-    int64_t short_rows, short_unpivoted_rows;
+    /* One matrix's panels go to the short panel kernel up to this height, at most 1024. From this
+     * width on, the tile kernel first tries them without swaps. */
+    int64_t short_rows, tiles_try_from;
+    /* Without pivoting the tile kernel takes them up to this height, and this wide; up to
+     * tile_order rows, at any width. */
+    int64_t tile_rows, tile_width, tile_order;
+    int64_t tile_blocks; /* of that kernel, for each multiprocessor */
 
     /* getrf: the width of a step grows with the order that is left */
     int64_t least_block, widest_block; /* the last is used from block_1024_from on */

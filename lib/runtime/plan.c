@@ -75,13 +75,10 @@ static bool choose_variants(task *t)
     if (!append_steps(t, t->request->operation))
         return false;
     const bool lists = t->a.list || t->request->operands[OPERAND_B].v.list;
-    /* Emulation that cuBLAS chooses for itself has never run on a GPU, so it must be asked for. */
-    const bool emulates = t->fast_math && is_double(t->a.type) &&
-                          t->call->context->settings.algorithm != GPULU_ALGORITHM_AUTO;
     t->needs = (workspace_needs){.backend = {.a = some_members(t->a, 0, t->chunk),
                                              .lists = lists,
                                              .splits = t->fast_math && !is_double(t->a.type),
-                                             .emulates = emulates,
+                                             .emulates = t->fast_math && is_double(t->a.type),
                                              .low_memory = t->low_memory}};
     for (int i = 0; i < t->steps; i++)
         if (t->step[i]->workspace)

@@ -182,7 +182,21 @@ inline void finish_copies()
 {
 }
 
+inline void end_copy_group()
+{
+}
+
+template <int LATEST> void finish_copies_except()
+{
+}
+
 /* ---- Between blocks ---- */
+
+template <typename T> void atomicMax(T *word, T value)
+{
+    *word = max(*word, value);
+    emulator::publish();
+}
 
 template <typename T> T atomicAdd(T *word, std::common_type_t<T> amount)
 {

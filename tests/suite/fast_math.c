@@ -106,13 +106,18 @@ static void emulation(void)
     EXPECT(option(c, GPULU_OPTION_MEMORY_USED) <= 100 << 20);
 }
 
-static void no_emulation_under_auto(void)
+/* As on a GPU with weak FP64: the default algorithm, and cuBLAS judges each product. */
+static void unforced_emulation(void)
 {
+    const int64_t n = sized(131, 0, 2600);
     gpulu_context *c = fast_context();
-    tune(c, "emulation_from", 32);
+    tune(c, "emulation_from", sized(32, 0, 1024));
     MUST(gpulu_set_option(c, GPULU_OPTION_ALGORITHM, GPULU_ALGORITHM_AUTO));
-    run_getrf(c, random_matrix(131, 131), at_home());
-    EXPECT(option(c, GPULU_OPTION_MEMORY_USED) < 128 << 20);
+    const problem p = run_getrf(c, random_matrix(n, n), at_home());
+    if (!cublas_can_emulate())
+        skip_because("cuBLAS emulates FP64 from version 13.1");
+    EXPECT(option(c, GPULU_OPTION_MEMORY_USED) > 128 << 20);
+    run_getri(&p);
 }
 
 #endif
@@ -155,7 +160,7 @@ const test fast_math_tests[] = {
     {"where-emulation-is-allowed", where_emulation_is_allowed, "dz", ON_CPU, REDUCED},
 #if GPULU_HAVE_CUDA
     {"emulation", emulation, "dz", ON_NATIVE, REDUCED},
-    {"no-emulation-under-auto", no_emulation_under_auto, "dz", ON_NATIVE, REDUCED},
+    {"unforced-emulation", unforced_emulation, "dz", ON_NATIVE, REDUCED},
 #endif
     {0},
 };

@@ -76,6 +76,23 @@ static void solves_in_pieces(void)
             run_getrs(&p, (gpulu_trans)(t % 3), t < 3 ? 5 : 170, t % 2 ? at_home() : on_host());
 }
 
+/* Each length of the wide triangle's loop, and a triangle of two such leaves. */
+static void wide_triangles(void)
+{
+    static const int64_t orders[] = {65, 130, 223, 256, 290};
+    gpulu_context *c = fresh_context();
+    tune(c, "few_columns", 0);
+    for (size_t s = 0; s < COUNT(orders) && orders[s] <= sized(223, 0, 290); s++) {
+        if (!sampled(s))
+            continue;
+        const problem p = run_getrf(c, random_matrix(orders[s], orders[s]), varied(s));
+        for (size_t t = 0; t < 3; t++)
+            run_getrs(&p, (gpulu_trans)t, s == 3 ? 2203 : 3 + 8 * (int64_t)t, varied(s + t));
+        if (orders[s] <= sized(130, 0, 290))
+            run_getri(&p);
+    }
+}
+
 static void batches_in_chunks(void)
 {
     const layout layouts[] = {at_home(),
@@ -171,6 +188,7 @@ const test tuned_tests[] = {
     {"wide-steps", wide_steps, "sdcz", ON_TUNABLE, NORMAL},
     {"overlapped-travel", overlapped_travel, "sdcZ", ON_BACKENDS, REDUCED},
     {"solves-in-pieces", solves_in_pieces, "sdCz", ON_BACKENDS | ON_VENDOR, REDUCED},
+    {"wide-triangles", wide_triangles, "sdcz", ON_NATIVE, REDUCED},
     {"batches-in-chunks", batches_in_chunks, "Sdcz", ON_BACKENDS | ON_VENDOR, REDUCED},
     {"batch-solves", batch_solves, "sdcz", ON_CPU | ON_NATIVE, REDUCED},
     {"small-leaves", small_leaves, "sDcz", ON_BACKENDS, REDUCED},

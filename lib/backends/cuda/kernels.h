@@ -72,7 +72,15 @@ int largest_cluster(cudaStream_t stream);
 int64_t short_panel_bytes(datatype type, int64_t rows, int64_t cols);
 /* The most columns of this height that it takes, which may be 0. */
 int64_t short_panel_width(const launcher *on, view a);
-cudaError_t launch_getrf_short_panel(const launcher *on, view a, pivots p, bool searches);
+/* With `tries`, the tile kernel goes first, and this one takes over where a swap is needed. */
+cudaError_t launch_getrf_short_panel(const launcher *on, view a, pivots p, bool tries);
+
+/* tiles.cu */
+enum { TILE = 32 };
+int64_t tile_message_bytes(int64_t rows);
+/* LU without swaps, into `factors`, which may be a itself. With `checks`, the first word of the
+ * messages then counts the columns of tiles at the end that partial pivoting must do again. */
+cudaError_t launch_getrf_tiles(const launcher *on, view a, view factors, pivots p, bool checks);
 
 /* tall_panel.cu */
 /* Whether this build has code for the current device. */
@@ -87,6 +95,10 @@ cudaError_t launch_pivot_map(const launcher *on, pivots p, int64_t rows, int64_t
 /* trsm.cu */
 cudaError_t launch_trsm_left(const launcher *on, triangle part, gpulu_trans trans, view t, view b);
 cudaError_t launch_trsm_right(const launcher *on, triangle part, view t, view b);
+
+/* wide_trsm.cu: launch_trsm_left for one matrix, with any distance between the rows of b. */
+enum { WIDEST_TRIANGLE = 256 };
+cudaError_t launch_wide_trsm(const launcher *on, triangle part, gpulu_trans trans, view t, array b);
 
 /* trsv.cu */
 int64_t trsv_message_bytes(view t, int64_t right_sides);

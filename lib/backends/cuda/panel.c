@@ -57,8 +57,8 @@ static panel_plan plan_panel(const queue *q, view a)
 
 int64_t panel_message_bytes(const device_limits *limits, int64_t rows)
 {
-    return GRID_COUNTER_BYTES +
-           2 * min64(limits->grid_blocks, ceil_div(rows, 32)) * LARGEST_CANDIDATE;
+    const int64_t candidates = 2 * min64(limits->grid_blocks, ceil_div(rows, 32));
+    return max64(GRID_COUNTER_BYTES + candidates * LARGEST_CANDIDATE, tile_message_bytes(rows));
 }
 
 int64_t short_message_bytes(const tuning *t, const workspace_query *query)
@@ -73,10 +73,14 @@ int64_t short_message_bytes(const tuning *t, const workspace_query *query)
 static int64_t short_width(const queue *q, view a)
 {
     const tuning *t = tuned(q, a);
-    const int64_t tallest =
-        min64(t->short_rows, swaps_rows(q) ? INT32_MAX : t->short_unpivoted_rows);
-    const int64_t most = a.count == 1 && a.rows <= tallest ? short_panel_width(on(q), a) : 0;
+    const bool suits = a.count == 1 && swaps_rows(q) && a.rows <= t->short_rows;
+    const int64_t most = suits ? short_panel_width(on(q), a) : 0;
     return a.cols <= most ? a.cols : most / t->triangle_leaf * t->triangle_leaf;
+}
+
+static bool suits_tiles(const queue *q, view a)
+{
+    return a.count == 1 && !swaps_rows(q) && a.rows <= tuned(q, a)->tile_rows;
 }
 
 /* Whether a batch's panels are factored in shared memory. */
@@ -90,10 +94,12 @@ int64_t cuda_panel_width(const queue *q, view a)
 {
     if (suits_strips(q, a))
         return a.cols;
+    const tuning *t = tuned(q, a);
+    if (suits_tiles(q, a))
+        return a.rows <= t->tile_order ? a.cols : t->tile_width;
     const int64_t short_columns = short_width(q, a);
     if (short_columns > 0)
         return short_columns;
-    const tuning *t = tuned(q, a);
     const panel_plan plan = plan_panel(q, a);
     if (plan.rows == 0)
         return TALL_WIDTH;
@@ -129,9 +135,13 @@ void cuda_getrf_panel(const queue *q, view a, pivots p)
         check(q->engine, launch_by_strips(on(q), a, p, NULL, nothing_like(a)), "the strip kernel");
         return;
     }
+    if (suits_tiles(q, a)) {
+        check(q->engine, launch_getrf_tiles(on(q), a, a, p, false), "the tile kernel");
+        return;
+    }
     if (a.cols <= short_width(q, a)) {
-        check(q->engine, launch_getrf_short_panel(on(q), a, p, swaps_rows(q)),
-              "the short panel kernel");
+        const bool tries = a.cols >= tuned(q, a)->tiles_try_from;
+        check(q->engine, launch_getrf_short_panel(on(q), a, p, tries), "the short panel kernel");
         return;
     }
     const panel_plan plan = plan_panel(q, a);

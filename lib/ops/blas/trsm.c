@@ -7,6 +7,14 @@ int64_t split_point(int64_t size, int64_t leaf)
     return ceil_div(ceil_div(size, leaf), 2) * leaf;
 }
 
+/* The largest triangle that the backend solves with in one step, for this many vectors of b. */
+static int64_t leaf_order(const queue *q, view b, int64_t vectors)
+{
+    const tuning *t = tuned(q, b);
+    const bool wide = b.count == 1 && !b.skip && vectors <= t->wide_triangle_vectors;
+    return max64(t->triangle_leaf, wide ? t->wide_triangle : 0);
+}
+
 /* A triangle cut in two, and the rectangle between the halves. */
 typedef struct halves {
     int64_t start[2];
@@ -14,9 +22,9 @@ typedef struct halves {
     view between;
 } halves;
 
-static halves halve(const queue *q, triangle part, view t)
+static halves halve(triangle part, view t, int64_t leaf)
 {
-    const int64_t top = split_point(t.rows, tuned(q, t)->triangle_leaf);
+    const int64_t top = split_point(t.rows, leaf);
     const int64_t rest = t.rows - top;
     return (halves){{0, top},
                     {block(t, 0, 0, top, top), block(t, top, top, rest, rest)},
@@ -27,11 +35,12 @@ void trsm_left(const queue *q, triangle part, gpulu_trans trans, view t, view b)
 {
     if (stopped(q) || is_empty(b))
         return;
-    if (t.rows <= tuned(q, t)->triangle_leaf) {
+    const int64_t leaf = leaf_order(q, b, b.cols);
+    if (t.rows <= leaf) {
         q->blas->trsm_left(q, part, trans, t, b);
         return;
     }
-    const halves h = halve(q, part, t);
+    const halves h = halve(part, t, leaf);
     const int first = (part == LOWER) == (trans == GPULU_NO_TRANS) ? 0 : 1;
     const view early = some_rows(b, h.start[first], h.diagonal[first].rows);
     const view late = some_rows(b, h.start[1 - first], h.diagonal[1 - first].rows);
@@ -44,11 +53,12 @@ void trsm_right(const queue *q, triangle part, view t, view b)
 {
     if (stopped(q) || is_empty(b))
         return;
-    if (t.rows <= tuned(q, t)->triangle_leaf) {
+    const int64_t leaf = leaf_order(q, b, b.rows);
+    if (t.rows <= leaf) {
         q->blas->trsm_right(q, part, t, b);
         return;
     }
-    const halves h = halve(q, part, t);
+    const halves h = halve(part, t, leaf);
     const int first = part == UPPER ? 0 : 1;
     const view early = some_columns(b, h.start[first], h.diagonal[first].rows);
     const view late = some_columns(b, h.start[1 - first], h.diagonal[1 - first].rows);

@@ -67,7 +67,7 @@ static int64_t step_width(const queue *q, view a, int64_t k)
                                                                    : t->least_block;
     const int64_t left = min64(a.rows, a.cols) - k;
     const int64_t usual = min64(k == 0 ? min64(width, t->first_block) : width, left);
-    if (left == 0 || a.rows - k > t->short_rows)
+    if (left == 0 || a.rows - k > (swaps_rows(q) ? t->short_rows : t->tile_rows))
         return usual;
     /* A short panel can be far wider, and then usually finishes the matrix. */
     return max64(usual, min64(left, q->lu->panel_width(q, block(a, k, k, a.rows - k, left))));

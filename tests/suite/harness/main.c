@@ -60,6 +60,7 @@ static const struct topic {
     {"unpivoted", unpivoted_tests},
     {"unswapped", unswapped_tests},
     {"short-panel", short_panel_tests},
+    {"tiles", tile_tests},
 };
 
 static struct options {

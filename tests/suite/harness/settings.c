@@ -31,6 +31,11 @@ void tune_small(gpulu_context *context)
         {"strip", 32},
         {"slice_flops", 1 << 21},
         {"short_rows", 40},
+        {"tiles_try_from", 20},
+        {"tile_rows", 90},
+        {"tile_width", 24},
+        {"tile_order", 40},
+        {"wide_triangle_vectors", 40},
     };
     for (size_t s = 0; s < COUNT(small); s++)
         tune(context, small[s].name, small[s].value);
@@ -68,6 +73,7 @@ void for_each_panel_shape(gpulu_context *c,
         {"too tall for any", 64, 64, 0, 0, 0, 64, 2500, 12},
     };
     tune(c, "short_rows", 0);
+    tune(c, "tile_rows", 0);
     for (const panel_case *p = cases; p < cases + COUNT(cases); p++) {
         begin_case("%s", p->name);
         tune(c, "panel_threads", p->threads);

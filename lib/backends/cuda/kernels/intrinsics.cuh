@@ -155,7 +155,23 @@ __device__ __forceinline__ void finish_copies()
 #endif
 }
 
-/* ---- Between blocks, through global memory. Also atomicAdd and __threadfence. ---- */
+/* The copies that this thread has started since the last such call become a group. */
+__device__ __forceinline__ void end_copy_group()
+{
+#if __CUDA_ARCH__ >= 800
+    asm volatile("cp.async.commit_group;" ::: "memory");
+#endif
+}
+
+/* Waits for all of this thread's groups but the LATEST few. */
+template <int LATEST> __device__ __forceinline__ void finish_copies_except()
+{
+#if __CUDA_ARCH__ >= 800
+    asm volatile("cp.async.wait_group %0;" ::"n"(LATEST) : "memory");
+#endif
+}
+
+/* ---- Between blocks, through global memory. Also atomicAdd, atomicMax and __threadfence. ---- */
 
 /* Every loop that waits for another block reads with this. */
 __device__ __forceinline__ uint64_t poll(const uint64_t *word)

@@ -39,7 +39,7 @@ template <typename T, int ROWS, int WIDTH, bool PASSES> struct panel {
 
     /* Offsets into shared memory, which starts with the swaps. */
     struct layout {
-        size_t sources, moves, team, l, u, pivots, end;
+        size_t sources, moves, team, l, u, pivots, failed, end;
 
         __host__ __device__ layout(panel_method method, team_kind kind, int blocks, int threads,
                                    int cols)
@@ -52,7 +52,8 @@ template <typename T, int ROWS, int WIDTH, bool PASSES> struct panel {
             l = team + team_type::shared_bytes(kind, blocks, threads);
             u = l + (rest > 0 || tries ? WIDTH * PITCH * sizeof(T) : 0);
             pivots = u + rest * PITCH * sizeof(T);
-            end = pivots + (tries ? WIDTH * sizeof(typename diagonal_type::pivot) : 0);
+            failed = pivots + (tries ? WIDTH * sizeof(typename diagonal_type::pivot) : 0);
+            end = failed + sizeof(bool);
         }
     };
 
@@ -172,13 +173,6 @@ template <typename T, int ROWS, int WIDTH, bool PASSES> struct panel {
             factor_columns<LIVE - QUARTER>(crew, c, column, start, end);
     }
 
-    /* Every warp gives the same answer. That keeps nearly all random panels from being tried. */
-    DEVICE bool starts_without_swap(const T *matrix, int count) const
-    {
-        const T entry = lane_index() < count ? matrix[lane_index()] : T{};
-        return !__any_sync(~0u, key_of(entry, 0).size > key_of(matrix[0], 0).size);
-    }
-
     /* With the pass's columns in the registers. The team votes in `vote`, which a thread that needs
      * a swap sets to zero; without one, nothing is checked. Returns whether the pass is done. */
     DEVICE bool try_pass(team_type &crew, const diagonal_type &diagonal, T *matrix, int start,
@@ -190,8 +184,7 @@ template <typename T, int ROWS, int WIDTH, bool PASSES> struct panel {
         for (int r = 0; r < ROWS; r++)
             below[r] = position[r] >= start + diagonal.count;
         diagonal.load(corner, ld);
-        bool outgrew = diagonal.factor();
-        outgrew |= diagonal.eliminate_rows(a, below);
+        const bool outgrew = !diagonal.factor(vote != nullptr) || diagonal.eliminate_rows(a, below);
         if (vote && outgrew)
             *vote = 0;
         crew.sync(); /* all have voted, and have read the diagonal block */
@@ -327,13 +320,14 @@ template <typename T, int ROWS, int WIDTH, bool PASSES> struct panel {
             const int count = min(WIDTH, cols - start);
             load(start, count, 0);
             if (checks && unswapped && start == 0) {
-                unswapped = starts_without_swap(matrix, min(32, (int)in.a.rows));
+                unswapped = starts_without_swap(matrix, in.a.rows);
                 if (unswapped && in.kind == GRID) /* before any vote; a cluster has already met */
                     crew.sync();
             }
             if (unswapped) {
                 const diagonal_type diagonal = {
-                    l, (typename diagonal_type::pivot *)(shared + at.pivots), count};
+                    l, (typename diagonal_type::pivot *)(shared + at.pivots),
+                    (bool *)(shared + at.failed), count};
                 unswapped =
                     try_pass(crew, diagonal, matrix, start, checks ? pivot_list + start : nullptr);
                 if (!unswapped)

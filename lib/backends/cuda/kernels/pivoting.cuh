@@ -53,6 +53,14 @@ template <bool SEARCHED, typename T> DEVICE divisor<T> divisor_of(T pivot)
     return by;
 }
 
+/* Whether none of a column's next 31 entries is larger than its first. That keeps nearly all random
+ * panels from being tried without swaps. */
+template <typename T> DEVICE bool starts_without_swap(const T *column, int64_t rows)
+{
+    const T entry = lane_index() < rows ? column[lane_index()] : T{};
+    return !__any_sync(~0u, key_of(entry, 0).size > key_of(column[0], 0).size);
+}
+
 template <int LANES> DEVICE unsigned group_max(unsigned value)
 {
     if constexpr (LANES == 32) {

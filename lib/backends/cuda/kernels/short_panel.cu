@@ -51,21 +51,26 @@ int64_t short_panel_width(const launcher *on, view a)
     });
 }
 
-cudaError_t launch_getrf_short_panel(const launcher *on, view a, pivots p, bool searches)
+cudaError_t launch_getrf_short_panel(const launcher *on, view a, pivots p, bool tries)
 {
     char *messages = on->short_messages;
     const short_panel_arguments in = {a,
                                       p,
-                                      searches,
+                                      (const uint64_t *)on->messages,
                                       (unsigned *)messages,
                                       (int *)(messages + POSITIONS_AT),
                                       (uint64_t *)(messages + SWAPS_AT),
                                       (uint64_t *)(messages + COLUMNS_AT)};
     const size_t bytes = (size_t)short_panel_bytes(a.type, a.rows, a.cols);
+    const view plain = packed(a.type, in.columns, padded_rows(a.type, a.rows), a.cols, 1);
     return with_shape(a.type, a.rows, [&](auto *shape) {
         using Shape = std::remove_pointer_t<decltype(shape)>;
-        const int64_t threads = padded_rows(a.type, a.rows) / Shape::THREAD_ROWS;
-        cudaError_t error = cudaMemsetAsync(messages, 0xff, bytes, on->stream);
+        const int64_t threads = plain.rows / Shape::THREAD_ROWS;
+        cudaError_t error = tries ? launch_getrf_tiles(on, a, plain, p, true)
+                                  : cudaMemsetAsync(messages, 0xff, bytes, on->stream);
+        if (error == cudaSuccess && tries)
+            error = launch(adopt_tiles<Shape>, plain_grid(ceil_div(a.cols, STRIP), threads),
+                           on->stream, in);
         if (error == cudaSuccess)
             error = launch(getrf_short_panel<Shape>,
                            plain_grid(ceil_div(a.cols, Shape::BLOCK_COLUMNS), threads,

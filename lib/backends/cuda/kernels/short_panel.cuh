@@ -25,7 +25,7 @@ constexpr int STRIP = 4; /* columns that are handed on together */
 struct short_panel_arguments {
     view a;
     pivots p;
-    bool searches;
+    const uint64_t *spoiled; /* by the tile kernel's count, if that went first */
     unsigned *counter;
     int *positions;    /* of each row, at the end */
     uint64_t *swaps;   /* a word for each strip, with 16 bits for each of its pivots */
@@ -305,14 +305,12 @@ template <typename T, int ROWS, int WIDTH> struct short_panel {
                 finished[c][r] = below ? quotient : value;
             }
         }
-        if (in.searches) {
-            outgrew = __any_sync(~0u, outgrew);
-            if (lane_index() == 0)
-                shared.outgrew[warp_index()] = outgrew;
-            __syncthreads();
-            if (__any_sync(~0u, 32 * lane_index() < thread_count() && shared.outgrew[lane_index()]))
-                return false;
-        }
+        outgrew = __any_sync(~0u, outgrew);
+        if (lane_index() == 0)
+            shared.outgrew[warp_index()] = outgrew;
+        __syncthreads();
+        if (__any_sync(~0u, 32 * lane_index() < thread_count() && shared.outgrew[lane_index()]))
+            return false;
 #pragma unroll
         for (int c = 0; c < STRIP; c++)
 #pragma unroll
@@ -361,6 +359,39 @@ template <typename T, int ROWS, int WIDTH> struct short_panel {
             post(in.swaps + k / STRIP, swaps);
     }
 
+    /* The tile kernel has left its factors in the messages, as a plain matrix. A block posts a
+     * strip of them in their place, or clears it if it is spoiled. The counter is set to skip the
+     * sound ones. */
+    DEVICE void adopt_strip()
+    {
+        const int k = (int)blockIdx.x * STRIP;
+        const int sound = (((int)in.a.cols + TILE - 1) / TILE - (int)*in.spoiled) * TILE;
+        const int ld = thread_count() * ROWS;
+        const T *plain = (const T *)in.columns + k * ld;
+        if (k == 0 && thread_index() == 0)
+            *in.counter = (unsigned)(sound / WIDTH - 1);
+        if (thread_index() == 0)
+            in.swaps[k / STRIP] = k < sound ? no_swaps(k) : ~(uint64_t)0;
+        if (k >= sound) {
+#pragma unroll
+            for (int w = 0; w < STRIP * WORDS; w++)
+                strip_at(in, k)[32 * w] = ~(uint64_t)0;
+            return;
+        }
+#pragma unroll
+        for (int r = 0; r < ROWS; r++) {
+#pragma unroll
+            for (int c = 0; c < STRIP; c++)
+                a[r][c] = row(r) < in.a.rows && k + c < in.a.cols ? plain[row(r) + c * ld] : T{};
+            if (k == 0)
+                in.positions[row(r)] = row(r);
+        }
+        __syncthreads();
+#pragma unroll
+        for (int c = 0; c < STRIP; c++)
+            post_column(k, c);
+    }
+
     DEVICE void run()
     {
         if (thread_index() == 0)
@@ -368,6 +399,8 @@ template <typename T, int ROWS, int WIDTH> struct short_panel {
         __syncthreads();
         const int start = (int)shared.ticket * WIDTH;
         const int end = min(start + WIDTH, (int)in.a.cols);
+        if (start >= end)
+            return;
         const T *column = elements<T>(in.a, 0) + row(0) + start * in.a.ld;
 #pragma unroll
         for (int r = 0; r < ROWS; r++)
@@ -398,6 +431,13 @@ __global__ void __launch_bounds__(PANEL_THREADS, 1) getrf_short_panel(short_pane
 {
     Shape work(in);
     work.run();
+}
+
+template <typename Shape>
+__global__ void __launch_bounds__(PANEL_THREADS) adopt_tiles(short_panel_arguments in)
+{
+    Shape work(in);
+    work.adopt_strip();
 }
 
 /* A block takes a column from the messages to the matrix, with the same threads. */

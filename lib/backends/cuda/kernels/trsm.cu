@@ -129,6 +129,8 @@ cudaError_t launch_by_warps(const launcher *on, view t, orientation o, array b)
 
 cudaError_t launch_trsm_left(const launcher *on, triangle part, gpulu_trans trans, view t, view b)
 {
+    if (t.rows > LEAF)
+        return launch_wide_trsm(on, part, trans, t, in_space(b, SPACE_DEVICE));
     return launch_by_warps(on, t, orient(part, trans), in_space(b, SPACE_DEVICE));
 }
 
@@ -137,6 +139,8 @@ cudaError_t launch_trsm_right(const launcher *on, triangle part, view t, view b)
     /* x t = b is the transposed system for each row. A warp finishes a row sooner than a thread
      * does, but reads it less well. */
     const orientation o = orient(part, GPULU_TRANS);
+    if (t.rows > LEAF)
+        return launch_wide_trsm(on, part, GPULU_TRANS, t, transposed(in_space(b, SPACE_DEVICE)));
     if (b.rows * b.count <= on->tuning[b.type].warp_rows)
         return launch_by_warps(on, t, o, transposed(in_space(b, SPACE_DEVICE)));
     const solve_arguments in = {t, b, o, RIGHT_THREADS, (int)ceil_div(b.rows, RIGHT_THREADS), 1};

@@ -29,7 +29,8 @@ template <typename T, int WIDTH> struct diagonal_block {
 
     T *entries; /* by columns */
     pivot *pivots;
-    int count; /* its order. Beyond that it is the identity. */
+    bool *failed; /* an entry of it has outgrown its pivot */
+    int count;    /* its order. Beyond that it is the identity. */
 
     /* The strip's rows of column j. */
     DEVICE strip_entries &piece(int k, int j) const
@@ -50,6 +51,8 @@ template <typename T, int WIDTH> struct diagonal_block {
 #pragma unroll 1
         for (; j < WIDTH; j += step)
             entries[i + j * PITCH] = make<T>(i == j ? 1 : 0);
+        if (thread_index() == 0)
+            *failed = false;
         finish_copies();
         __syncthreads();
     }
@@ -143,23 +146,24 @@ template <typename T, int WIDTH> struct diagonal_block {
         }
     }
 
-    /* Returns whether this thread saw an entry outgrow its pivot. */
-    DEVICE bool factor() const
+    /* With `checks`, gives up and returns false once an entry outgrows its pivot. */
+    DEVICE bool factor(bool checks) const
     {
-        bool outgrew = false;
 #pragma unroll 1
         for (int k = 0; k < count; k += STRIP) {
             const bool works = thread_index() >= k && thread_index() < WIDTH;
             T row[STRIP] = {};
-            if (works)
-                outgrew |= factor_strip(k, row);
+            if (works && factor_strip(k, row) && checks)
+                *failed = true;
             __syncthreads();
+            if (*failed)
+                return false;
             if (works && thread_index() < k + STRIP) /* the square, which all have now read */
                 store_row(k, row);
             update_beyond(k);
             __syncthreads();
         }
-        return outgrew;
+        return true;
     }
 
     /* Where eliminate_rows leaves column j. */

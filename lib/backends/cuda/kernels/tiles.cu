@@ -1,0 +1,376 @@
+/* The tile kernel: LU of one matrix without swaps, in one launch.
+ *
+ * A block owns a tile of 32 x 32 at a time. It subtracts the products of the tiles to its left and
+ * above it, as their owners finish them. Then it factors its tile, if that is on the diagonal, or
+ * solves with the diagonal one. Blocks take tiles from a counter, in an order in which they wait
+ * only on earlier ones, which are therefore running or done.
+ *
+ * The kernel can also check that partial pivoting would have done the same: no entry may be larger
+ * than the pivot that it is divided by. Where one is, that column of tiles and those to its right
+ * are spoiled, and work on them stops. */
+#include "pivoting.cuh"
+
+namespace
+{
+
+constexpr int THREADS = 128;
+constexpr int WORD_PITCH = 4; /* words that are polled lie in sectors of their own */
+
+struct tile_arguments {
+    view a, factors;
+    pivots p;
+    bool checks;
+    int rows, cols; /* in tiles */
+    /* These start as zero. */
+    unsigned long long *spoiled, *counter;
+    uint64_t *row_progress, *column_progress; /* finished tiles of L in a row, of U in a column */
+};
+
+enum tile_kind { DIAGONAL_TILE, LOWER_TILE, UPPER_TILE };
+
+template <typename T> struct tile {
+    static constexpr int PACK = pack<T>::size;
+    static constexpr int PITCH = TILE + PACK;
+    /* In the products a thread has ROWS x COLS entries. */
+    static constexpr int ROWS = 4, COLS = 2;
+    /* Afterwards PARTS lanes share a vector: a row, or in a tile of U a column. Each has every
+     * PARTS-th entry. */
+    static constexpr int PARTS = THREADS / TILE, SHARE = TILE / PARTS;
+
+    struct pivot {
+        divisor<T> by;
+        T value;
+        uint64_t size;
+    };
+
+    struct memory {
+        alignas(16) T left[TILE * PITCH], above[TILE * PITCH];
+        pivot pivots[TILE];
+        int answer; /* from the first thread to the others */
+    };
+
+    const tile_arguments &in;
+    memory &shared;
+    int row, col; /* in tiles */
+    T v[SHARE];
+
+    DEVICE explicit tile(const tile_arguments &arguments)
+        : in(arguments), shared(*(memory *)shared_memory())
+    {
+    }
+
+    /* The first thread's, for all. */
+    DEVICE int broadcast(int answer) const
+    {
+        __syncthreads();
+        if (thread_index() == 0)
+            shared.answer = answer;
+        __syncthreads();
+        return shared.answer;
+    }
+
+    /* Each step's diagonal tile comes first, then its others by their distance from that. */
+    DEVICE bool take_next()
+    {
+        int ticket = broadcast(thread_index() == 0 ? (int)atomicAdd(in.counter, 1ull) : 0);
+        int step = 0;
+        for (; step < in.cols && ticket >= in.rows + in.cols - 2 * step - 1; step++)
+            ticket -= in.rows + in.cols - 2 * step - 1;
+        const int to_right = in.cols - 1 - step;
+        const bool upper = ticket % 2 == 0 && ticket <= 2 * to_right;
+        row = step + (upper ? 0 : max((ticket + 1) / 2, ticket - to_right));
+        col = step + (upper ? ticket / 2 : 0);
+        return step < in.cols;
+    }
+
+    /* Waits until this many tiles are finished in its row and in its column. Returns how many are
+     * in both, or -1 if this tile is spoiled. Only the tiles whose turn is next do not pause. */
+    DEVICE int wait_for(int in_row, int in_column) const
+    {
+        int finished = 0;
+        while (thread_index() == 0) {
+            const int left = (int)poll(in.row_progress + row * WORD_PITCH);
+            const int above = (int)poll(in.column_progress + col * WORD_PITCH);
+            const int spoiled = in.checks ? (int)poll((const uint64_t *)in.spoiled) : 0;
+            finished = col >= in.cols - spoiled ? -1 : min(left, above);
+            if (finished < 0 || (left >= in_row && above >= in_column)) {
+                __threadfence();
+                break;
+            }
+            if (max(row, col) > finished + 2)
+                nap(300);
+        }
+        return broadcast(finished);
+    }
+
+    /* Starts to copy a finished tile. Its entry (i, j) goes to place(i, j); zeros fill it up. */
+    template <typename Place> DEVICE void fetch(int tile_row, int tile_col, Place place) const
+    {
+        const int i = tile_row * TILE + lane_index();
+        const int first = tile_col * TILE + warp_index();
+        const T *entry = elements<T>(in.factors, 0) + i + first * in.factors.ld;
+#pragma unroll
+        for (int j = 0; j < TILE; j += PARTS, entry += PARTS * in.factors.ld) {
+            T *target = place(lane_index(), warp_index() + j);
+            if (i < (int)in.a.rows && first + j < (int)in.a.cols)
+                copy_async(target, entry);
+            else
+                *target = T{};
+        }
+    }
+
+    /* ---- The products. Neighbouring lanes share their rows or their columns, which lets shared
+     * memory serve twice as many at once. ---- */
+
+    static DEVICE int product_row(int r)
+    {
+        const int group = (lane_index() & 1) | (lane_index() >> 1 & 6);
+        return (r / PACK * 8 + group) * PACK + r % PACK;
+    }
+
+    static DEVICE int product_column(int c)
+    {
+        return (lane_index() >> 1 & 1) + thread_index() / 16 * 2 + c * (TILE / COLS);
+    }
+
+    DEVICE void subtract_product(T (&sum)[ROWS][COLS]) const
+    {
+#pragma unroll 4
+        for (int first = 0; first < TILE; first += PACK) {
+            pack<T> u[COLS];
+#pragma unroll
+            for (int c = 0; c < COLS; c++)
+                u[c] = *(const pack<T> *)&shared.above[first + product_column(c) * PITCH];
+#pragma unroll
+            for (int k = 0; k < PACK; k++)
+#pragma unroll
+                for (int r = 0; r < ROWS; r += PACK) {
+                    const pack<T> l =
+                        *(const pack<T> *)&shared.left[product_row(r) + (first + k) * PITCH];
+#pragma unroll
+                    for (int e = 0; e < PACK * COLS; e++) {
+                        T &value = sum[r + e / COLS][e % COLS];
+                        value = minus_product(value, l.at[e / COLS], u[e % COLS].at[k]);
+                    }
+                }
+        }
+    }
+
+    /* Leaves the updated tile in shared.left, unless it is spoiled. The first step's products are
+     * subtracted one by one, so that equal rows of a small matrix cancel exactly. The others are
+     * added up first, which rounds a large entry less often. */
+    DEVICE bool update() const
+    {
+        const T *a = elements<T>(in.a, 0);
+        T early[ROWS][COLS] = {};
+        T sum[ROWS][COLS];
+        const auto each = [](auto visit) {
+#pragma unroll
+            for (int e = 0; e < ROWS * COLS; e++)
+                visit(e % ROWS, e / ROWS);
+        };
+        each([&](int r, int c) {
+            const int i = row * TILE + product_row(r);
+            const int j = col * TILE + product_column(c);
+            sum[r][c] = i < (int)in.a.rows && j < (int)in.a.cols ? a[i + j * in.a.ld] : T{};
+        });
+#pragma unroll 1
+        for (int step = 0, finished = 0; step < min(row, col); step++) {
+            if (step == finished && (finished = wait_for(step + 1, step + 1)) < 0)
+                return false;
+            fetch(row, step, [&](int i, int j) { return &shared.left[i + j * PITCH]; });
+            fetch(step, col, [&](int i, int j) { return &shared.above[i + j * PITCH]; });
+            finish_copies();
+            __syncthreads();
+            subtract_product(sum);
+            if (step == 0)
+                each([&](int r, int c) { early[r][c] = sum[r][c], sum[r][c] = T{}; });
+            __syncthreads();
+        }
+        each([&](int r, int c) {
+            shared.left[product_row(r) + product_column(c) * PITCH] = plus(early[r][c], sum[r][c]);
+        });
+        __syncthreads();
+        return true;
+    }
+
+    /* ---- Elimination within the tile. After every PARTS steps the registers shift down by one, so
+     * the current entries are always the first and the loop needs no unrolling. ---- */
+
+    static DEVICE int vector()
+    {
+        return warp_index() * SHARE + lane_index() % SHARE;
+    }
+
+    static DEVICE int part()
+    {
+        return lane_index() / SHARE;
+    }
+
+    /* What step k multiplies by for a part's registers: a row of U, or a column of L. */
+    DEVICE T *coefficients(int k, int of_part) const
+    {
+        return &shared.above[k * PITCH + of_part * SHARE];
+    }
+
+    static DEVICE pivot pivot_of(T value)
+    {
+        return {divisor_of<false>(value), value, key_of(value, 0).size};
+    }
+
+    DEVICE void fetch_diagonal_tile() const
+    {
+        const int step = min(row, col);
+        const int64_t d = step * TILE + thread_index();
+        const bool has_pivot = row > col && thread_index() < TILE;
+        fetch(step, step, [&](int i, int j) {
+            const int k = row > col ? i : j;
+            const int entry = row > col ? j : i;
+            return coefficients(k, entry % PARTS) + ((entry / PARTS - k / PARTS) & (SHARE - 1));
+        });
+        if (has_pivot)
+            shared.pivots[thread_index()] =
+                pivot_of(d < in.a.cols ? elements<T>(in.factors, 0)[d + d * in.factors.ld] : T{});
+        finish_copies();
+        __syncthreads();
+    }
+
+    /* Step k, which is part c's. Returns whether the vector's entry outgrew its pivot. */
+    template <tile_kind KIND> DEVICE bool eliminate(int k, int c)
+    {
+        pack<T> *packs = (pack<T> *)coefficients(k, part());
+        const T entry = shuffled(v[0], c * SHARE + lane_index() % SHARE);
+        T factor = entry;
+        bool outgrew = false;
+        if constexpr (KIND == DIAGONAL_TILE) {
+#pragma unroll
+            for (int e = 0; e < SHARE; e += PACK) {
+                pack<T> values;
+                memcpy(&values, &v[e], sizeof values);
+                if (vector() == k)
+                    packs[e / PACK] = values;
+            }
+            __syncthreads();
+        }
+        if constexpr (KIND != UPPER_TILE) {
+            const pivot p = KIND == LOWER_TILE ? shared.pivots[k] : pivot_of(*coefficients(k, c));
+            const bool below = KIND == LOWER_TILE || vector() > k;
+            const T quotient = multiplier(entry, p.value, p.by);
+            outgrew = below & (key_of(entry, 0).size > p.size);
+            factor = below ? quotient : T{};
+            v[0] = below && part() == c ? quotient : v[0];
+        }
+#pragma unroll
+        for (int first = 0; first < SHARE; first += PACK) {
+            const pack<T> by = packs[first / PACK];
+#pragma unroll
+            for (int e = first; e < first + PACK; e++)
+                v[e] = e > 0 || part() > c ? minus_product(v[e], factor, by.at[e - first]) : v[e];
+        }
+        return outgrew;
+    }
+
+    /* Finishes the tile and stores it. Returns whether this thread saw an entry outgrow a pivot. */
+    template <tile_kind KIND> DEVICE bool finish()
+    {
+        constexpr bool BY_ROWS = KIND != UPPER_TILE;
+        const int i = BY_ROWS ? vector() : part();
+        const int j = BY_ROWS ? part() : vector();
+        const int rows = (int)in.a.rows - row * TILE;
+        const int cols = min(TILE, (int)in.a.cols - col * TILE);
+        T *target = elements<T>(in.factors, 0) + row * TILE + i + (col * TILE + j) * in.factors.ld;
+        bool outgrew = false;
+#pragma unroll
+        for (int e = 0; e < SHARE; e++)
+            v[e] = shared.left[i + j * PITCH + e * PARTS * (BY_ROWS ? PITCH : 1)];
+#pragma unroll 1
+        for (int k = 0; k < (BY_ROWS ? cols : TILE); k += PARTS) {
+#pragma unroll
+            for (int c = 0; c < PARTS; c++)
+                outgrew |= eliminate<KIND>(k + c, c);
+            if (i < rows && j + (BY_ROWS ? k : 0) < cols)
+                *target = v[0];
+            target += PARTS * (BY_ROWS ? in.factors.ld : 1);
+#pragma unroll
+            for (int e = 0; e < SHARE; e++)
+                v[e] = e + 1 < SHARE ? v[e + 1] : T{};
+        }
+        return outgrew;
+    }
+
+    DEVICE void announce(bool outgrew) const
+    {
+        if (in.checks && __any_sync(~0u, outgrew) && lane_index() == 0)
+            atomicMax(in.spoiled, (unsigned long long)(in.cols - col));
+        __syncthreads();
+        if (thread_index() == 0) {
+            __threadfence();
+            if (row >= col)
+                post(in.row_progress + row * WORD_PITCH, (uint64_t)col + 1);
+            if (row <= col)
+                post(in.column_progress + col * WORD_PITCH, (uint64_t)row + 1);
+        }
+        const int k = col * TILE + thread_index();
+        if (row == col && thread_index() < TILE && k < in.a.cols)
+            in.p.data[k] = k + 1 + (int)in.p.base;
+    }
+
+    DEVICE void run()
+    {
+        if (in.checks && !starts_without_swap(elements<T>(in.a, 0), in.a.rows)) {
+            if (blockIdx.x == 0 && thread_index() == 0)
+                *in.spoiled = (unsigned long long)in.cols;
+            return;
+        }
+        while (take_next()) {
+            if (!update())
+                continue;
+            if (row == col) {
+                announce(finish<DIAGONAL_TILE>());
+            } else if (wait_for(row < col ? row + 1 : 0, row > col ? col + 1 : 0) >= 0) {
+                fetch_diagonal_tile();
+                announce(row > col ? finish<LOWER_TILE>() : finish<UPPER_TILE>());
+            }
+        }
+    }
+};
+
+template <typename T> __global__ void __launch_bounds__(THREADS, 3) getrf_tiles(tile_arguments in)
+{
+    tile<T> work(in);
+    work.run();
+}
+
+} // namespace
+
+int64_t tile_message_bytes(int64_t rows)
+{
+    return 2 * GRID_COUNTER_BYTES +
+           2 * ceil_div(rows, TILE) * WORD_PITCH * (int64_t)sizeof(uint64_t);
+}
+
+cudaError_t launch_getrf_tiles(const launcher *on, view a, view factors, pivots p, bool checks)
+{
+    const int64_t rows = ceil_div(a.rows, TILE);
+    const int64_t cols = ceil_div(a.cols, TILE);
+    uint64_t *progress = (uint64_t *)(on->messages + 2 * GRID_COUNTER_BYTES);
+    const tile_arguments in = {a,
+                               factors,
+                               p,
+                               checks,
+                               (int)rows,
+                               (int)cols,
+                               (unsigned long long *)on->messages,
+                               (unsigned long long *)(on->messages + GRID_COUNTER_BYTES),
+                               progress,
+                               progress + rows * WORD_PITCH};
+    const int64_t blocks =
+        min64(rows * cols, on->tuning[a.type].tile_blocks * on->limits->multiprocessors);
+    const cudaError_t error =
+        cudaMemsetAsync(on->messages, 0, (size_t)tile_message_bytes(a.rows), on->stream);
+    return error != cudaSuccess ? error : with_type(a.type, [&](auto zero) {
+        using T = decltype(zero);
+        return launch(getrf_tiles<T>, plain_grid(blocks, THREADS, sizeof(typename tile<T>::memory)),
+                      on->stream, in);
+    });
+}
