@@ -13,9 +13,9 @@ typedef struct tuning {
     /* A batch of squares is factored, or inverted, on the chip up to these orders, */
     int64_t on_chip_order, on_chip_inverse_order;
     int64_t on_chip_columns; /* and solved in the same kernel for this many right-hand sides. */
-    /* getrf takes the fused kernel where it fills this percentage of its lanes, and leaves at most
-     * this many idle. */
-    int64_t fused_fill, fused_idle;
+    int64_t tiny_order; /* up to this order a thread has a member in getrf and gesv; at most 9 */
+    /* getrf takes the fused kernel from these orders up to 8, up to 16, and up to 32. */
+    int64_t fused_8_from, fused_16_from, fused_32_from;
     /* In the inverse on the chip, a lane has two rows from order 33 and three from 65. One warp has
      * the member up to these orders; above them shared memory holds too few members, so a block
      * shares it. */
@@ -29,9 +29,11 @@ typedef struct tuning {
     int64_t batch_solve_from;    /* with at least this many members */
     int64_t batch_solve_columns; /* and at most this many right-hand sides */
     int64_t triangle_leaf;       /* largest triangle solved in one step; on CUDA at most 64 */
-    /* One matrix's may be this large, on CUDA at most 256, with up to this many vectors. */
+    /* One matrix's may be this large, on CUDA at most 256, for up to this many vectors. */
     int64_t wide_triangle, wide_triangle_vectors;
-    int64_t few_columns; /* up to this many right-hand sides are solved without gemm */
+    int64_t triangle_warps; /* the fewest that solve with one in a block */
+    int64_t narrow_vectors; /* up to this many, they have half as many vectors each */
+    int64_t few_columns;    /* up to this many right-hand sides are solved without gemm */
     int64_t warp_rows; /* on CUDA, up to this many rows are solved from the right by a warp each */
     int64_t panel_width; /* widest panel factored in one step; on CUDA at most 256 */
     int64_t own_order; /* the CPU needs no BLAS up to the work of this order; above any cpu_order */
@@ -47,6 +49,7 @@ typedef struct tuning {
     int64_t block_rows;                    /* up to this height one block takes a panel */
     int64_t cluster_blocks;                /* most blocks in a cluster; 0: no clusters */
     int64_t shared_cluster_blocks;         /* the same under GPULU_OPTION_SHARED_DEVICE */
+    int64_t early_starts;  /* 1: kernels of the chain start while the one before ends */
     int64_t grid_blocks;   /* blocks preferred in a cooperative grid; 0: no such grids */
     int64_t checking_from; /* from this height, one matrix's panel is first tried without swaps */
     /* One matrix's panels go to the short panel kernel up to this height, at most 1024. From this
@@ -55,7 +58,9 @@ typedef struct tuning {
     /* Without pivoting the tile kernel takes them up to this height, and this wide; up to
      * tile_order rows, at any width. */
     int64_t tile_rows, tile_width, tile_order;
-    int64_t tile_blocks; /* of that kernel, for each multiprocessor */
+    /* That kernel has a block on each multiprocessor, and one more for every tile_load products of
+     * tiles in a step, up to tile_blocks. */
+    int64_t tile_load, tile_blocks;
 
     /* getrf: the width of a step grows with the order that is left */
     int64_t least_block, widest_block; /* the last is used from block_1024_from on */
@@ -63,7 +68,9 @@ typedef struct tuning {
     int64_t block_128_from, block_256_from, block_512_from, block_1024_from;
     int64_t fast_512_from, fast_1024_from; /* the same under fast math */
     int64_t look_ahead_from;               /* smallest order whose panels run beside the updates */
-    int64_t defer_from; /* while this order is left, swaps to the left wait until the end */
+    int64_t
+        head_start_below; /* with less than this order left, updates wait for the panel to start */
+    int64_t defer_from;   /* while this order is left, swaps to the left wait until the end */
     int64_t defer_columns, defer_share; /* and go through this many columns, or one in this many */
     int64_t pipeline_from;   /* while this order is left, swaps and solves run beside gemm, */
     int64_t pipeline_share;  /* after a first piece of one column in this many, */

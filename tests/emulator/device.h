@@ -25,6 +25,7 @@ struct launch_shape {
     size_t shared_bytes;
     unsigned cluster;
     bool cooperative;
+    bool starts_early;
 };
 
 struct grid {

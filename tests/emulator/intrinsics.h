@@ -124,6 +124,10 @@ inline void __syncthreads(int line = __builtin_LINE())
     emulator::sync_block(line);
 }
 
+inline void await_previous_kernel()
+{
+}
+
 inline void block_barrier()
 {
     emulator::sync_block(0);
@@ -204,6 +208,16 @@ template <typename T> T atomicAdd(T *word, std::common_type_t<T> amount)
     *word += amount;
     emulator::publish();
     return old;
+}
+
+inline uint64_t poll_acquire(const uint64_t *word)
+{
+    return poll(word);
+}
+
+inline void post_release(uint64_t *word, uint64_t value)
+{
+    post(word, value);
 }
 
 inline void __threadfence()

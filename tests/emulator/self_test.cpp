@@ -52,7 +52,7 @@ bool right_answer(mistake made)
     cudaStreamCreate(&first);
     cudaStreamCreate(&second);
     cudaEventCreateWithFlags(&computed, 0);
-    launch(pass_sums, {blocks, threads, 32 + 4 * threads, blocks, false}, first,
+    launch(pass_sums, {blocks, threads, 32 + 4 * threads, blocks, false, false}, first,
            arguments{made == pageable ? sums : device, made});
     cudaEventRecord(computed, first);
     if (made != dependency)

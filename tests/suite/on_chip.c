@@ -9,7 +9,10 @@ static gpulu_context *on_chip_context(void)
 {
     gpulu_context *c = fresh_context();
     tune(c, "on_chip_order", 160);
-    tune(c, "fused_fill", 101);
+    tune(c, "tiny_order", 0);
+    tune(c, "fused_8_from", 9);
+    tune(c, "fused_16_from", 17);
+    tune(c, "fused_32_from", 33);
     return c;
 }
 
@@ -90,13 +93,18 @@ static void ragged_panels(void)
         exercise(c, random_batch(cols + 33 + cols % 4 * 20, cols, 3), varied((size_t)cols));
 }
 
-/* Members of order 2 that lie one after another have a kernel of their own. */
-static void order_two(void)
+/* A thread has a member. Whole warps of adjacent members are moved in a way of their own. */
+static void tiny(void)
 {
     gpulu_context *c = fresh_context();
-    check_batch(c, 2, 150, 1, at_home());
-    exercise_ties(c, 2, 2, 40, at_home());
-    exercise(c, zeros(2, 2, 3), at_home());
+    for (int64_t n = 2; n <= 9; n++) {
+        check_batch(c, n, 70, 1 + n % 4, at_home());
+        if (!sampled((size_t)n))
+            continue;
+        check_batch(c, n, 37, 1 + n % 3, varied((size_t)n));
+        exercise_ties(c, n, n, 40, at_home());
+        exercise(c, zeros(n, n, 3), at_home());
+    }
 }
 
 static void ties(void)
@@ -132,7 +140,7 @@ const test on_chip_tests[] = {
     {"every-shape", every_shape, "sdcz", ON_NATIVE, REDUCED},
     {"by-strips", by_strips, "sdcz", ON_NATIVE, REDUCED},
     {"ragged-panels", ragged_panels, "sdcz", ON_NATIVE, REDUCED},
-    {"order-two", order_two, "sdcz", ON_NATIVE, REDUCED},
+    {"tiny", tiny, "sdcz", ON_NATIVE, REDUCED},
     {"ties", ties, "sdcz", ON_NATIVE, REDUCED},
     {"graded-inverses", graded_inverses, "sDcz", ON_NATIVE, REDUCED},
     {0},

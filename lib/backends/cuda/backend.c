@@ -208,8 +208,8 @@ static void on_chip(const queue *q, view a, pivots p, int32_t *info, view b, boo
 {
     if (goes_by_strips(q, a, invert))
         LAUNCH(q, by_strips, a, p, info, b);
-    else if (!invert && b.cols == 0 && suits_order_two(a))
-        LAUNCH(q, getrf_order_two, a, p, info);
+    else if (!invert && is_tiny(on(q), a))
+        LAUNCH(q, tiny, a, p, info, b);
     else if (!stopped(q))
         check(q->engine, on_chip_by_type[a.type]->launch(on(q), a, p, info, b, invert),
               "the kernel on_chip");

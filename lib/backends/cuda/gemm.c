@@ -22,12 +22,14 @@ void gemm_scratch(engine *e, const workspace_query *query, bump_allocator *memor
         const int64_t emulation =
             used && main ? emulation_bytes(&e->tuning[query->a.type], query) : 0;
         cq->emulates = emulation > 0;
-        cq->blas_bytes = !used               ? 0
-                         : cq->emulates      ? (size_t)emulation
-                         : query->low_memory ? 16 * KIB
-                         : splitting         ? 32 * MIB
-                         : main              ? 4 * MIB
-                                             : MIB;
+        /* The swap queue's products are those of small triangles. */
+        const bool least = query->low_memory || name == QUEUE_SWAP;
+        cq->blas_bytes = !used          ? 0
+                         : cq->emulates ? (size_t)emulation
+                         : least        ? 16 * KIB
+                         : splitting    ? 32 * MIB
+                         : main         ? 4 * MIB
+                                        : MIB;
         cq->blas_workspace = bump_allocate(memory, (int64_t)cq->blas_bytes);
         cq->lists = bump_allocate(memory, used && (query->lists || query->vendor)
                                               ? 3 * query->a.count * (int64_t)sizeof(void *)

@@ -19,6 +19,7 @@ typedef struct device_limits {
     int multiprocessors;
     int shared_bytes;   /* for one block */
     int cluster_blocks; /* 0 if there are no clusters */
+    bool early_starts;  /* a kernel can start while the one before it ends */
     int grid_blocks;    /* in a cooperative launch; 0 if there are none */
 } device_limits;
 
@@ -47,7 +48,7 @@ typedef enum panel_method {
 } panel_method;
 
 /* In a block, for the last two methods. */
-enum { LEAST_UNSWAPPED_THREADS = 64 };
+enum { LEAST_UNSWAPPED_THREADS = 128 };
 
 typedef struct panel_plan {
     panel_method method;
@@ -124,9 +125,9 @@ extern const on_chip_kernels on_chip_kernels_s, on_chip_kernels_d, on_chip_kerne
 bool fits_by_strips(const launcher *on, view a, int64_t right_sides);
 cudaError_t launch_by_strips(const launcher *on, view a, pivots p, int32_t *info, view b);
 
-/* order_two.cu */
-bool suits_order_two(view a);
-cudaError_t launch_getrf_order_two(const launcher *on, view a, pivots p, int32_t *info);
+/* tiny.cu */
+bool is_tiny(const launcher *on, view a);
+cudaError_t launch_tiny(const launcher *on, view a, pivots p, int32_t *info, view b);
 
 /* warp_solve.cu: getrs_fused above order 32. */
 cudaError_t launch_warp_solve(const launcher *on, view lu, pivots p, gpulu_trans trans, view b);

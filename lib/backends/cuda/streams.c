@@ -51,6 +51,8 @@ static void measure_own_limits(cuda_state *s)
     limits->shared_bytes = device_attribute(s, cudaDevAttrMaxSharedMemoryPerBlockOptin);
     if (device_attribute(s, cudaDevAttrComputeCapabilityMajor) >= 9)
         limits->cluster_blocks = largest_cluster(NULL);
+    /* It needs the same code as clusters, and graphs took it only in the course of CUDA 12. */
+    limits->early_starts = limits->cluster_blocks > 0 && CUDART_VERSION >= 13000;
     if (device_attribute(s, cudaDevAttrCooperativeLaunch))
         limits->grid_blocks = limits->multiprocessors;
 }

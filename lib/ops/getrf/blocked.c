@@ -98,9 +98,12 @@ static void update_rest(const queue *q, view left, view done, view rest, pivots 
     int64_t width =
         pipelined ? min64(rest.cols, round_up(ceil_div(rest.cols, t->pipeline_share), t->gemm_tile))
                   : rest.cols;
+    /* The next panel must get its multiprocessors before gemm takes them all. Where the panels
+     * decide the time, the swaps and the solve come between, which gives it a safe head start. */
+    const bool head_start = !order_reaches(rest, 0, t->head_start_below);
+    wait_event(q, head_start ? panel_ready : NO_EVENT);
     swap_and_solve(q, left, done, some_columns(rest, 0, width), p);
-    /* The next panel must get its multiprocessors before gemm takes them all. */
-    wait_event(q, panel_ready);
+    wait_event(q, head_start ? NO_EVENT : panel_ready);
     if (width < rest.cols)
         order_after(&helper, q);
     update_below(q, done, some_columns(rest, 0, width));
@@ -122,6 +125,9 @@ static int64_t factor_blocked(const queue *q, view a, pivots p, bool may_defer)
     int64_t deferred = 0;
     int64_t width = step_width(q, a, 0);
     factor_block_column(q, a, p, 0, width);
+    /* It is recorded before q waits for a panel, so that the panels' queue does not wait for
+     * itself. */
+    event updated = look_ahead ? record_event(q) : NO_EVENT;
     for (int64_t k = 0; width > 0 && !stopped(q);) {
         const int64_t next = k + width;
         const int64_t next_width = step_width(q, a, next);
@@ -132,7 +138,7 @@ static int64_t factor_blocked(const queue *q, view a, pivots p, bool may_defer)
         const pivots swaps = some_pivots(p, k, width);
         event panel_ready = NO_EVENT;
         if (early) {
-            order_after(&ahead, q);
+            wait_event(&ahead, updated);
             eliminate(&ahead, done, some_columns(rows, next, next_width), swaps);
             panel_ready = record_event(&ahead);
             factor_block_column(&ahead, a, p, next, next_width);
@@ -140,15 +146,18 @@ static int64_t factor_blocked(const queue *q, view a, pivots p, bool may_defer)
         q->runtime->phase("update");
         update_rest(q, some_columns(rows, deferred, k - deferred), done, rest, swaps, panel_ready);
         q->runtime->phase(NULL);
-        if (early)
+        if (early) {
+            updated = record_event(q);
             order_after(q, &ahead);
-        else if (next_width > 0)
+        } else if (next_width > 0) {
             factor_block_column(q, a, p, next, next_width);
+        }
         if (may_defer && order_reaches(a, k, t->defer_from))
             deferred = next;
         k = next;
         width = next_width;
     }
+    drop_event(q->engine, updated);
     return deferred;
 }
 

@@ -20,8 +20,9 @@ static bool on_chip_applies(const task *t)
 {
     const tuning *tune = tuned(&t->queue, t->a);
     const int64_t n = t->a.rows;
-    const int64_t lanes = n <= 8 ? 8 : n <= 16 ? 16 : 32;
-    const bool fills_lanes = 100 * n >= tune->fused_fill * lanes && lanes - n <= tune->fused_idle;
+    const bool fills_lanes = n >= (n <= 8    ? tune->fused_8_from
+                                   : n <= 16 ? tune->fused_16_from
+                                             : tune->fused_32_from);
     return suits_on_chip(t, 0, false) && !(fits_one_kernel(&t->queue, t->a) && fills_lanes);
 }
 

@@ -5,7 +5,6 @@
 #ifndef GPULU_INTRINSICS_CUH
 #define GPULU_INTRINSICS_CUH
 
-#include <cuda_fp16.h>
 #include <cuda_runtime.h>
 #include <stdint.h>
 
@@ -19,28 +18,34 @@ struct launch_shape {
     unsigned blocks;
     unsigned threads;
     size_t shared_bytes;
-    unsigned cluster; /* blocks in a cluster; 0 or 1 for none */
-    bool cooperative; /* all blocks must be resident together */
+    unsigned cluster;  /* blocks in a cluster; 0 or 1 for none */
+    bool cooperative;  /* all blocks must be resident together */
+    bool starts_early; /* it begins with await_previous_kernel, and the device can use that */
 };
+
+using launch_attributes = cudaLaunchAttribute[2];
 
 template <typename Arguments>
 cudaError_t configure(void (*kernel)(Arguments), const launch_shape &shape, cudaStream_t stream,
-                      cudaLaunchConfig_t &config, cudaLaunchAttribute &attribute)
+                      cudaLaunchConfig_t &config, launch_attributes &attributes)
 {
     config = cudaLaunchConfig_t{};
     config.gridDim = dim3(shape.blocks);
     config.blockDim = dim3(shape.threads);
     config.dynamicSmemBytes = shape.shared_bytes;
     config.stream = stream;
-    config.attrs = &attribute;
-    config.numAttrs = shape.cluster > 1 || shape.cooperative ? 1 : 0;
-    if (shape.cluster > 1) {
-        attribute.id = cudaLaunchAttributeClusterDimension;
-        attribute.val.clusterDim = {shape.cluster, 1, 1};
-    } else {
-        attribute.id = cudaLaunchAttributeCooperative;
-        attribute.val.cooperative = 1;
-    }
+    config.attrs = attributes;
+    const auto add = [&](cudaLaunchAttributeID id) -> cudaLaunchAttributeValue & {
+        attributes[config.numAttrs].id = id;
+        return attributes[config.numAttrs++].val;
+    };
+    if (shape.cluster > 1)
+        add(cudaLaunchAttributeClusterDimension).clusterDim = {shape.cluster, 1, 1};
+    if (shape.cooperative)
+        add(cudaLaunchAttributeCooperative).cooperative = 1;
+    else if (shape.starts_early)
+        add(cudaLaunchAttributeProgrammaticStreamSerialization)
+            .programmaticStreamSerializationAllowed = 1;
     cudaError_t error = cudaSuccess;
     if (shape.cluster > 8)
         error = cudaFuncSetAttribute(kernel, cudaFuncAttributeNonPortableClusterSizeAllowed, 1);
@@ -60,9 +65,9 @@ cudaError_t launch(void (*kernel)(Arguments), const launch_shape &shape, cudaStr
                    Arguments arguments)
 {
     cudaLaunchConfig_t config;
-    cudaLaunchAttribute attribute;
+    launch_attributes attributes;
     void *list[] = {&arguments};
-    const cudaError_t error = configure(kernel, shape, stream, config, attribute);
+    const cudaError_t error = configure(kernel, shape, stream, config, attributes);
     return error != cudaSuccess ? error : cudaLaunchKernelExC(&config, (const void *)kernel, list);
 }
 
@@ -71,9 +76,9 @@ template <typename Arguments>
 bool cluster_fits(void (*kernel)(Arguments), const launch_shape &shape, cudaStream_t stream)
 {
     cudaLaunchConfig_t config;
-    cudaLaunchAttribute attribute;
+    launch_attributes attributes;
     int clusters = 0;
-    if (configure(kernel, shape, stream, config, attribute) != cudaSuccess ||
+    if (configure(kernel, shape, stream, config, attributes) != cudaSuccess ||
         cudaOccupancyMaxActiveClusters(&clusters, (const void *)kernel, &config) != cudaSuccess)
         cudaGetLastError();
     return clusters > 0;
@@ -91,6 +96,14 @@ __device__ __forceinline__ char *shared_memory()
 {
     extern __shared__ __align__(16) char block_memory[];
     return block_memory;
+}
+
+/* Waits until the stream's previous kernel has ended, and its stores can be seen. */
+__device__ __forceinline__ void await_previous_kernel()
+{
+#if __CUDA_ARCH__ >= 900
+    asm volatile("griddepcontrol.wait;" ::: "memory");
+#endif
 }
 
 /* All 32 lanes take part. */
@@ -173,7 +186,7 @@ template <int LATEST> __device__ __forceinline__ void finish_copies_except()
 
 /* ---- Between blocks, through global memory. Also atomicAdd, atomicMax and __threadfence. ---- */
 
-/* Every loop that waits for another block reads with this. */
+/* Every loop that waits for another block reads with this, or with poll_acquire. */
 __device__ __forceinline__ uint64_t poll(const uint64_t *word)
 {
     uint64_t value;
@@ -184,6 +197,20 @@ __device__ __forceinline__ uint64_t poll(const uint64_t *word)
 __device__ __forceinline__ void post(uint64_t *word, uint64_t value)
 {
     asm volatile("st.relaxed.gpu.global.u64 [%0], %1;" ::"l"(word), "l"(value) : "memory");
+}
+
+/* After these two, the reader sees what the writer had seen or written. A barrier extends that to
+ * their blocks. */
+__device__ __forceinline__ uint64_t poll_acquire(const uint64_t *word)
+{
+    uint64_t value;
+    asm volatile("ld.acquire.gpu.global.u64 %0, [%1];" : "=l"(value) : "l"(word) : "memory");
+    return value;
+}
+
+__device__ __forceinline__ void post_release(uint64_t *word, uint64_t value)
+{
+    asm volatile("st.release.gpu.global.u64 [%0], %1;" ::"l"(word), "l"(value) : "memory");
 }
 
 __device__ __forceinline__ void nap(unsigned nanoseconds)

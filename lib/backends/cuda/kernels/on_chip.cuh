@@ -184,7 +184,7 @@ template <typename T, int LANES, int ROWS, int WIDTH, bool BLOCK = false> struct
         if (team.lane == 0)
             team.list(team.SWAPS, team.group)[k] = (uint8_t)chosen;
         /* NaN and infinity always reach the diagonal. */
-        info = graver(info, !is_finite(pivot) ? GPULU_INFO_NOT_FINITE : is_zero(pivot) ? k + 1 : 0);
+        info = graver(info, info_of_pivot(pivot, k));
         team.end_step();
         subtract<LIVE, 1, INVERT>(factor, row, k);
     }

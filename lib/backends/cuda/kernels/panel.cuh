@@ -27,7 +27,7 @@ struct panel_arguments {
 };
 
 template <typename T, int ROWS, int WIDTH, bool PASSES> struct panel {
-    using diagonal_type = diagonal_block<T, WIDTH>;
+    using diagonal_type = unswapped_pass<T, WIDTH>;
     using candidate_type = pivot_candidate<T, WIDTH>;
     using team_type = team<candidate_type>;
     static constexpr int PACK = pack<T>::size;
@@ -39,7 +39,7 @@ template <typename T, int ROWS, int WIDTH, bool PASSES> struct panel {
 
     /* Offsets into shared memory, which starts with the swaps. */
     struct layout {
-        size_t sources, moves, team, l, u, pivots, failed, end;
+        size_t sources, moves, team, l, u, scratch, end;
 
         __host__ __device__ layout(panel_method method, team_kind kind, int blocks, int threads,
                                    int cols)
@@ -51,9 +51,8 @@ template <typename T, int ROWS, int WIDTH, bool PASSES> struct panel {
             team = moves + (sizeof(row_move) << moves_shift(cols));
             l = team + team_type::shared_bytes(kind, blocks, threads);
             u = l + (rest > 0 || tries ? WIDTH * PITCH * sizeof(T) : 0);
-            pivots = u + rest * PITCH * sizeof(T);
-            failed = pivots + (tries ? WIDTH * sizeof(typename diagonal_type::pivot) : 0);
-            end = failed + sizeof(bool);
+            scratch = u + rest * PITCH * sizeof(T);
+            end = scratch + (tries ? sizeof(typename diagonal_type::scratch) : 0);
         }
     };
 
@@ -173,7 +172,7 @@ template <typename T, int ROWS, int WIDTH, bool PASSES> struct panel {
             factor_columns<LIVE - QUARTER>(crew, c, column, start, end);
     }
 
-    /* With the pass's columns in the registers. The team votes in `vote`, which a thread that needs
+    /* The team votes in `vote`, which a thread that needs
      * a swap sets to zero; without one, nothing is checked. Returns whether the pass is done. */
     DEVICE bool try_pass(team_type &crew, const diagonal_type &diagonal, T *matrix, int start,
                          volatile int32_t *vote)
@@ -184,7 +183,10 @@ template <typename T, int ROWS, int WIDTH, bool PASSES> struct panel {
         for (int r = 0; r < ROWS; r++)
             below[r] = position[r] >= start + diagonal.count;
         diagonal.load(corner, ld);
-        const bool outgrew = !diagonal.factor(vote != nullptr) || diagonal.eliminate_rows(a, below);
+        if (!diagonal.factor(vote != nullptr)) /* all blocks find the same */
+            return false;
+        load(start, diagonal.count, start + diagonal.count);
+        const bool outgrew = diagonal.eliminate_rows(a, below);
         if (vote && outgrew)
             *vote = 0;
         crew.sync(); /* all have voted, and have read the diagonal block */
@@ -309,30 +311,28 @@ template <typename T, int ROWS, int WIDTH, bool PASSES> struct panel {
         int32_t *pivot_list = in.p.data + member * in.p.stride;
         const bool first_block = blockIdx.x % (unsigned)in.blocks == 0;
         const bool checks = in.method == PANEL_CHECKING;
+        const T leading = checks ? leading_entry(matrix, in.a.rows) : T{};
         bool unswapped = in.method != PANEL_SEARCHING;
         for (int j = thread_index(); j < cols && first_block && unswapped; j += thread_count())
             pivot_list[j] = j + 1 + (int)in.p.base;
         team_type crew(in.kind, in.blocks, shared + at.team, in.messages);
+        unswapped &= starts_without_swap(leading);
+        if (checks && unswapped && in.kind == GRID) /* before any vote; a cluster has already met */
+            crew.sync();
 
         T *l = (T *)(shared + at.l);
         T *u = (T *)(shared + at.u);
         for (int start = 0;;) {
             const int count = min(WIDTH, cols - start);
-            load(start, count, 0);
-            if (checks && unswapped && start == 0) {
-                unswapped = starts_without_swap(matrix, in.a.rows);
-                if (unswapped && in.kind == GRID) /* before any vote; a cluster has already met */
-                    crew.sync();
-            }
             if (unswapped) {
                 const diagonal_type diagonal = {
-                    l, (typename diagonal_type::pivot *)(shared + at.pivots),
-                    (bool *)(shared + at.failed), count};
+                    {l, *(typename diagonal_type::scratch *)(shared + at.scratch), count}};
                 unswapped =
                     try_pass(crew, diagonal, matrix, start, checks ? pivot_list + start : nullptr);
                 if (!unswapped)
                     continue;
             } else {
+                load(start, count, 0);
                 factor_columns<WIDTH>(crew, choose(start), start, start, start + count);
                 crew.sync();
             }
@@ -368,6 +368,7 @@ template <typename Panel>
 __global__ void __launch_bounds__(PANEL_THREADS, 1) getrf_panel(panel_arguments in)
 {
     Panel work;
+    await_previous_kernel();
     work.run(in);
 }
 

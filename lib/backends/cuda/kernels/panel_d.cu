@@ -8,7 +8,8 @@ int largest_cluster(cudaStream_t stream)
     if (!compiled_for_clusters(kernel))
         return 0;
     for (unsigned blocks = 16; blocks > 1; blocks /= 2)
-        if (cluster_fits(kernel, launch_shape{blocks, PANEL_THREADS, 64 << 10, blocks, false},
+        if (cluster_fits(kernel,
+                         launch_shape{blocks, PANEL_THREADS, 64 << 10, blocks, false, false},
                          stream))
             return (int)blocks;
     return 0;

@@ -44,14 +44,16 @@ template <typename T> struct panel_shapes {
 
     static cudaError_t start(const launcher *on, const panel_plan *plan, view a, pivots p)
     {
-        const launch_shape grid = {(unsigned)(plan->blocks * a.count), (unsigned)plan->threads,
+        const launch_shape grid = {(unsigned)(plan->blocks * a.count),
+                                   (unsigned)plan->threads,
                                    (size_t)shared_bytes(plan, a.cols),
                                    plan->kind == CLUSTER ? (unsigned)plan->blocks : 0,
-                                   plan->kind == GRID};
+                                   plan->kind == GRID,
+                                   false};
         return with_shape(plan, [&](auto tag) {
             using shape = typename decltype(tag)::type;
             return launch(
-                getrf_panel<shape>, grid, on->stream,
+                getrf_panel<shape>, starting_early(on, grid), on->stream,
                 panel_arguments{a, p, plan->method, plan->kind, plan->blocks, on->messages});
         });
     }

@@ -53,12 +53,17 @@ template <bool SEARCHED, typename T> DEVICE divisor<T> divisor_of(T pivot)
     return by;
 }
 
-/* Whether none of a column's next 31 entries is larger than its first. That keeps nearly all random
- * panels from being tried without swaps. */
-template <typename T> DEVICE bool starts_without_swap(const T *column, int64_t rows)
+/* This lane's, among the first 32 of a column. */
+template <typename T> DEVICE T leading_entry(const T *column, int64_t rows)
 {
-    const T entry = lane_index() < rows ? column[lane_index()] : T{};
-    return !__any_sync(~0u, key_of(entry, 0).size > key_of(column[0], 0).size);
+    return lane_index() < rows ? column[lane_index()] : T{};
+}
+
+/* Whether none of those is larger than the first. That keeps nearly all random panels from being
+ * tried without swaps. */
+template <typename T> DEVICE bool starts_without_swap(T leading)
+{
+    return !__any_sync(~0u, key_of(leading, 0).size > key_of(shuffled(leading, 0), 0).size);
 }
 
 template <int LANES> DEVICE unsigned group_max(unsigned value)
@@ -141,6 +146,12 @@ template <int ROWS, typename Value> DEVICE auto of_row(int best, Value value)
     for (int r = 1; r < ROWS; r++)
         mine = best >= 32 * r ? value(r) : mine;
     return mine;
+}
+
+/* The info of column k alone. */
+template <typename T> DEVICE int info_of_pivot(T pivot, int k)
+{
+    return !is_finite(pivot) ? GPULU_INFO_NOT_FINITE : is_zero(pivot) ? k + 1 : 0;
 }
 
 /* The info of a matrix, from those of two ranges of its columns. */

@@ -252,7 +252,15 @@ DEVICE int warp_index()
 
 inline launch_shape plain_grid(int64_t blocks, int64_t threads, size_t shared_bytes = 0)
 {
-    return {(unsigned)blocks, (unsigned)threads, shared_bytes, 0, false};
+    return {(unsigned)blocks, (unsigned)threads, shared_bytes, 0, false, false};
+}
+
+/* For a kernel that begins with await_previous_kernel. That takes a microsecond out of the gap
+ * between two, which counts in getrf's chain of short ones. */
+inline launch_shape starting_early(const launcher *on, launch_shape shape)
+{
+    shape.starts_early = on->limits->early_starts && on->tuning[0].early_starts;
+    return shape;
 }
 
 } // namespace

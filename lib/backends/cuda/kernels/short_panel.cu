@@ -77,7 +77,9 @@ cudaError_t launch_getrf_short_panel(const launcher *on, view a, pivots p, bool 
                                       sizeof(typename Shape::memory)),
                            on->stream, in);
         if (error == cudaSuccess)
-            error = launch(place_factors<Shape>, plain_grid(a.cols, threads), on->stream, in);
+            error = launch(place_factors<Shape>,
+                           plain_grid(a.cols, threads, (size_t)(a.rows * element_size(a.type))),
+                           on->stream, in);
         return error;
     });
 }

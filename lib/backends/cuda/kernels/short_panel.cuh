@@ -440,7 +440,8 @@ __global__ void __launch_bounds__(PANEL_THREADS) adopt_tiles(short_panel_argumen
     work.adopt_strip();
 }
 
-/* A block takes a column from the messages to the matrix, with the same threads. */
+/* A block takes a column from the messages to the matrix, with the same threads. The rows find
+ * their places in shared memory, so that the stores lie together. */
 template <typename Shape>
 __global__ void __launch_bounds__(PANEL_THREADS) place_factors(short_panel_arguments in)
 {
@@ -448,6 +449,7 @@ __global__ void __launch_bounds__(PANEL_THREADS) place_factors(short_panel_argum
     const int j = (int)blockIdx.x;
     const int c = j % STRIP;
     T *column = elements<T>(in.a, 0) + j * in.a.ld;
+    T *ordered = (T *)shared_memory();
     uint64_t words[Shape::WORDS];
     T entries[Shape::THREAD_ROWS];
 #pragma unroll
@@ -457,7 +459,12 @@ __global__ void __launch_bounds__(PANEL_THREADS) place_factors(short_panel_argum
 #pragma unroll
     for (int r = 0; r < Shape::THREAD_ROWS; r++)
         if (Shape::row(r) < in.a.rows)
-            column[in.positions[Shape::row(r)]] = entries[r];
+            ordered[in.positions[Shape::row(r)]] = entries[r];
+    __syncthreads();
+#pragma unroll
+    for (int r = 0; r < Shape::THREAD_ROWS; r++)
+        if (Shape::row(r) < in.a.rows)
+            column[Shape::row(r)] = ordered[Shape::row(r)];
     if (thread_index() == 0)
         in.p.data[j] = (int)(in.swaps[j / STRIP] >> 16 * c & 0xffff) + 1 + (int)in.p.base;
 }

@@ -2,6 +2,8 @@
  * gemm of three times the depth sums low * high, high * low and, last so that the small terms are
  * not lost, high * high. A complex a becomes blocks [re -im; im re], so b and c stay interleaved.
  */
+#include <cuda_fp16.h>
+
 #include "each.cuh"
 
 namespace

@@ -18,6 +18,7 @@ struct swap_arguments {
 /* A block owns `width` columns of one member's left or right. Each plans the moves for itself. */
 template <typename T> __global__ void __launch_bounds__(THREADS, 2) laswp_trsm(swap_arguments in)
 {
+    await_previous_kernel();
     const int length = (int)in.p.length;
     const int64_t member = blockIdx.x / (unsigned)in.blocks;
     const int index = (int)(blockIdx.x % (unsigned)in.blocks);
@@ -168,7 +169,8 @@ cudaError_t launch_laswp_trsm(const launcher *on, view left, view l, view right,
                              (size_t)(l.rows > 0 ? LEAF_ELEMENTS * element_size(l.type) : 0);
         error = with_type(left.type, [&](auto zero) {
             return launch(laswp_trsm<decltype(zero)>,
-                          plain_grid(blocks * left.count, THREADS, bytes), on->stream, in);
+                          starting_early(on, plain_grid(blocks * left.count, THREADS, bytes)),
+                          on->stream, in);
         });
     }
     return error;

@@ -8,12 +8,12 @@
  * The kernel can also check that partial pivoting would have done the same: no entry may be larger
  * than the pivot that it is divided by. Where one is, that column of tiles and those to its right
  * are spoiled, and work on them stops. */
-#include "pivoting.cuh"
+#include "diagonal_block.cuh"
 
 namespace
 {
 
-constexpr int THREADS = 128;
+constexpr int THREADS = LEAST_UNSWAPPED_THREADS;
 constexpr int WORD_PITCH = 4; /* words that are polled lie in sectors of their own */
 
 struct tile_arguments {
@@ -26,26 +26,17 @@ struct tile_arguments {
     uint64_t *row_progress, *column_progress; /* finished tiles of L in a row, of U in a column */
 };
 
-enum tile_kind { DIAGONAL_TILE, LOWER_TILE, UPPER_TILE };
-
 template <typename T> struct tile {
+    using diagonal_type = diagonal_block<T, TILE>;
     static constexpr int PACK = pack<T>::size;
-    static constexpr int PITCH = TILE + PACK;
+    static constexpr int PITCH = diagonal_type::PITCH;
     /* In the products a thread has ROWS x COLS entries. */
     static constexpr int ROWS = 4, COLS = 2;
-    /* Afterwards PARTS lanes share a vector: a row, or in a tile of U a column. Each has every
-     * PARTS-th entry. */
-    static constexpr int PARTS = THREADS / TILE, SHARE = TILE / PARTS;
-
-    struct pivot {
-        divisor<T> by;
-        T value;
-        uint64_t size;
-    };
+    static constexpr int SHARE = TILE / PARTS; /* and in the solves this many */
 
     struct memory {
         alignas(16) T left[TILE * PITCH], above[TILE * PITCH];
-        pivot pivots[TILE];
+        typename diagonal_type::scratch diagonal;
         int answer; /* from the first thread to the others */
     };
 
@@ -87,16 +78,17 @@ template <typename T> struct tile {
      * in both, or -1 if this tile is spoiled. Only the tiles whose turn is next do not pause. */
     DEVICE int wait_for(int in_row, int in_column) const
     {
+        const uint64_t *word = lane_index() == 0   ? in.row_progress + row * WORD_PITCH
+                               : lane_index() == 1 ? in.column_progress + col * WORD_PITCH
+                                                   : (const uint64_t *)in.spoiled;
         int finished = 0;
-        while (thread_index() == 0) {
-            const int left = (int)poll(in.row_progress + row * WORD_PITCH);
-            const int above = (int)poll(in.column_progress + col * WORD_PITCH);
-            const int spoiled = in.checks ? (int)poll((const uint64_t *)in.spoiled) : 0;
-            finished = col >= in.cols - spoiled ? -1 : min(left, above);
-            if (finished < 0 || (left >= in_row && above >= in_column)) {
-                __threadfence();
+        while (warp_index() == 0) {
+            const int seen = lane_index() < (in.checks ? 3 : 2) ? (int)poll_acquire(word) : 0;
+            const int left = shuffled(seen, 0);
+            const int above = shuffled(seen, 1);
+            finished = col >= in.cols - shuffled(seen, 2) ? -1 : min(left, above);
+            if (finished < 0 || (left >= in_row && above >= in_column))
                 break;
-            }
             if (max(row, col) > finished + 2)
                 nap(300);
         }
@@ -190,32 +182,34 @@ template <typename T> struct tile {
         each([&](int r, int c) {
             shared.left[product_row(r) + product_column(c) * PITCH] = plus(early[r][c], sum[r][c]);
         });
-        __syncthreads();
         return true;
     }
 
-    /* ---- Elimination within the tile. After every PARTS steps the registers shift down by one, so
-     * the current entries are always the first and the loop needs no unrolling. ---- */
-
-    static DEVICE int vector()
+    /* Returns whether no entry outgrew its pivot. */
+    DEVICE bool factor() const
     {
-        return warp_index() * SHARE + lane_index() % SHARE;
+        const int first = col * TILE;
+        const int cols = min(TILE, (int)in.a.cols - first);
+        const int i = first + lane_index();
+        const bool sound = diagonal_type{shared.left, shared.diagonal, cols}.factor(in.checks);
+        T *target = elements<T>(in.factors, 0) + i + first * in.factors.ld;
+#pragma unroll
+        for (int j = 0; j < TILE; j += PARTS)
+            if (i < in.a.rows && j + warp_index() < cols)
+                target[(j + warp_index()) * in.factors.ld] =
+                    shared.left[lane_index() + (j + warp_index()) * PITCH];
+        if (thread_index() < cols)
+            in.p.data[i] = i + 1 + (int)in.p.base;
+        return sound;
     }
 
-    static DEVICE int part()
-    {
-        return lane_index() / SHARE;
-    }
+    /* ---- The solves. Threads share a tile of L by rows, as they do a diagonal block, and a tile
+     * of U by columns. ---- */
 
     /* What step k multiplies by for a part's registers: a row of U, or a column of L. */
-    DEVICE T *coefficients(int k, int of_part) const
+    DEVICE T *coefficients(int k, int part) const
     {
-        return &shared.above[k * PITCH + of_part * SHARE];
-    }
-
-    static DEVICE pivot pivot_of(T value)
-    {
-        return {divisor_of<false>(value), value, key_of(value, 0).size};
+        return &shared.above[k * PITCH + part * SHARE];
     }
 
     DEVICE void fetch_diagonal_tile() const
@@ -229,53 +223,40 @@ template <typename T> struct tile {
             return coefficients(k, entry % PARTS) + ((entry / PARTS - k / PARTS) & (SHARE - 1));
         });
         if (has_pivot)
-            shared.pivots[thread_index()] =
-                pivot_of(d < in.a.cols ? elements<T>(in.factors, 0)[d + d * in.factors.ld] : T{});
+            shared.diagonal.pivots[thread_index()] = given_pivot<T>::of(
+                d < in.a.cols ? elements<T>(in.factors, 0)[d + d * in.factors.ld] : T{});
         finish_copies();
         __syncthreads();
     }
 
     /* Step k, which is part c's. Returns whether the vector's entry outgrew its pivot. */
-    template <tile_kind KIND> DEVICE bool eliminate(int k, int c)
+    template <bool BY_ROWS> DEVICE bool eliminate(int k, int c)
     {
-        pack<T> *packs = (pack<T> *)coefficients(k, part());
-        const T entry = shuffled(v[0], c * SHARE + lane_index() % SHARE);
-        T factor = entry;
+        const pack<T> *packs = (const pack<T> *)coefficients(k, part_index());
+        T factor = of_part(v[0], c);
         bool outgrew = false;
-        if constexpr (KIND == DIAGONAL_TILE) {
-#pragma unroll
-            for (int e = 0; e < SHARE; e += PACK) {
-                pack<T> values;
-                memcpy(&values, &v[e], sizeof values);
-                if (vector() == k)
-                    packs[e / PACK] = values;
-            }
-            __syncthreads();
-        }
-        if constexpr (KIND != UPPER_TILE) {
-            const pivot p = KIND == LOWER_TILE ? shared.pivots[k] : pivot_of(*coefficients(k, c));
-            const bool below = KIND == LOWER_TILE || vector() > k;
-            const T quotient = multiplier(entry, p.value, p.by);
-            outgrew = below & (key_of(entry, 0).size > p.size);
-            factor = below ? quotient : T{};
-            v[0] = below && part() == c ? quotient : v[0];
+        if constexpr (BY_ROWS) {
+            const given_pivot<T> p = shared.diagonal.pivots[k];
+            outgrew = p.is_outgrown_by(factor);
+            factor = p.multiplier_for(factor);
+            v[0] = part_index() == c ? factor : v[0];
         }
 #pragma unroll
         for (int first = 0; first < SHARE; first += PACK) {
             const pack<T> by = packs[first / PACK];
 #pragma unroll
             for (int e = first; e < first + PACK; e++)
-                v[e] = e > 0 || part() > c ? minus_product(v[e], factor, by.at[e - first]) : v[e];
+                v[e] = e > 0 || part_index() > c ? minus_product(v[e], factor, by.at[e - first])
+                                                 : v[e];
         }
         return outgrew;
     }
 
-    /* Finishes the tile and stores it. Returns whether this thread saw an entry outgrow a pivot. */
-    template <tile_kind KIND> DEVICE bool finish()
+    /* Also stores the tile. Returns whether this thread saw no entry outgrow its pivot. */
+    template <bool BY_ROWS> DEVICE bool solve()
     {
-        constexpr bool BY_ROWS = KIND != UPPER_TILE;
-        const int i = BY_ROWS ? vector() : part();
-        const int j = BY_ROWS ? part() : vector();
+        const int i = BY_ROWS ? vector_index() : part_index();
+        const int j = BY_ROWS ? part_index() : vector_index();
         const int rows = (int)in.a.rows - row * TILE;
         const int cols = min(TILE, (int)in.a.cols - col * TILE);
         T *target = elements<T>(in.factors, 0) + row * TILE + i + (col * TILE + j) * in.factors.ld;
@@ -287,7 +268,7 @@ template <typename T> struct tile {
         for (int k = 0; k < (BY_ROWS ? cols : TILE); k += PARTS) {
 #pragma unroll
             for (int c = 0; c < PARTS; c++)
-                outgrew |= eliminate<KIND>(k + c, c);
+                outgrew |= eliminate<BY_ROWS>(k + c, c);
             if (i < rows && j + (BY_ROWS ? k : 0) < cols)
                 *target = v[0];
             target += PARTS * (BY_ROWS ? in.factors.ld : 1);
@@ -295,29 +276,24 @@ template <typename T> struct tile {
             for (int e = 0; e < SHARE; e++)
                 v[e] = e + 1 < SHARE ? v[e + 1] : T{};
         }
-        return outgrew;
+        return !outgrew;
     }
 
-    DEVICE void announce(bool outgrew) const
+    DEVICE void announce(bool sound) const
     {
-        if (in.checks && __any_sync(~0u, outgrew) && lane_index() == 0)
+        if (in.checks && __any_sync(~0u, !sound) && lane_index() == 0)
             atomicMax(in.spoiled, (unsigned long long)(in.cols - col));
         __syncthreads();
-        if (thread_index() == 0) {
-            __threadfence();
-            if (row >= col)
-                post(in.row_progress + row * WORD_PITCH, (uint64_t)col + 1);
-            if (row <= col)
-                post(in.column_progress + col * WORD_PITCH, (uint64_t)row + 1);
-        }
-        const int k = col * TILE + thread_index();
-        if (row == col && thread_index() < TILE && k < in.a.cols)
-            in.p.data[k] = k + 1 + (int)in.p.base;
+        const bool for_row = thread_index() == 0;
+        if (for_row ? row >= col : thread_index() == 1 && row <= col)
+            post_release(for_row ? in.row_progress + row * WORD_PITCH
+                                 : in.column_progress + col * WORD_PITCH,
+                         (uint64_t)min(row, col) + 1);
     }
 
     DEVICE void run()
     {
-        if (in.checks && !starts_without_swap(elements<T>(in.a, 0), in.a.rows)) {
+        if (in.checks && !starts_without_swap(leading_entry(elements<T>(in.a, 0), in.a.rows))) {
             if (blockIdx.x == 0 && thread_index() == 0)
                 *in.spoiled = (unsigned long long)in.cols;
             return;
@@ -326,10 +302,10 @@ template <typename T> struct tile {
             if (!update())
                 continue;
             if (row == col) {
-                announce(finish<DIAGONAL_TILE>());
+                announce(factor());
             } else if (wait_for(row < col ? row + 1 : 0, row > col ? col + 1 : 0) >= 0) {
                 fetch_diagonal_tile();
-                announce(row > col ? finish<LOWER_TILE>() : finish<UPPER_TILE>());
+                announce(row > col ? solve<true>() : solve<false>());
             }
         }
     }
@@ -364,8 +340,11 @@ cudaError_t launch_getrf_tiles(const launcher *on, view a, view factors, pivots 
                                (unsigned long long *)(on->messages + GRID_COUNTER_BYTES),
                                progress,
                                progress + rows * WORD_PITCH};
-    const int64_t blocks =
-        min64(rows * cols, on->tuning[a.type].tile_blocks * on->limits->multiprocessors);
+    /* Blocks that share a multiprocessor slow the chain of diagonal tiles. */
+    const tuning &t = on->tuning[a.type];
+    const int64_t processors = on->limits->multiprocessors;
+    const int64_t crowd = min64(t.tile_blocks, 1 + rows * cols / (t.tile_load * processors));
+    const int64_t blocks = min64(rows * cols, crowd * processors);
     const cudaError_t error =
         cudaMemsetAsync(on->messages, 0, (size_t)tile_message_bytes(a.rows), on->stream);
     return error != cudaSuccess ? error : with_type(a.type, [&](auto zero) {

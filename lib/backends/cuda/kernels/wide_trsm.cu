@@ -1,15 +1,16 @@
-/* Solves with one triangle of order up to 256, in one launch.
+/* Solves with a triangle of order up to 256, in one launch.
  *
- * A warp owns a few whole vectors, and a lane every 32nd entry of them, so an unknown reaches the
- * others by a shuffle. The triangle passes through a ring in shared memory, a stage of a few
- * columns at a time, and that is all that a block's warps wait for. After each band of 32 unknowns
- * the registers shift down by one, so the current band is always the first. */
+ * A warp owns a few whole vectors, and a lane every 32nd entry of them, so an unknown
+ * reaches the others by a shuffle. After each band of 32 unknowns the registers shift down by one,
+ * so the current band is always the first. The block's first warps own none: they pass the triangle
+ * through a ring in shared memory, a stage of a few columns at a time, with a barrier for each. */
 #include "triangle.cuh"
 
 namespace
 {
 
-constexpr int MOST_THREADS = 256;
+constexpr int COPIERS = 128;    /* threads */
+constexpr int MOST_SOLVERS = 8; /* warps */
 constexpr int BANDS = WIDEST_TRIANGLE / 32;
 constexpr int STAGES = 4; /* in the ring */
 
@@ -19,8 +20,8 @@ struct wide_arguments {
     orientation o;
 };
 
-template <typename T, bool UNIT> struct wide_solve {
-    static constexpr int VECTORS = sizeof(T) == 16 ? 2 : 4;
+/* The triangle's way through shared memory. */
+template <typename T> struct triangle_ring {
     static constexpr int COLUMNS = 64 / sizeof(T); /* of a stage */
 
     /* The loops over bands reach up to one band past the order. */
@@ -32,77 +33,103 @@ template <typename T, bool UNIT> struct wide_solve {
     static size_t shared_bytes(int n)
     {
         return (size_t)(STAGES * COLUMNS * pitch_for(n)) * sizeof(T) +
-               (UNIT ? 0 : WIDEST_TRIANGLE * sizeof(divisor<T>));
+               (size_t)round_up(n, 32) * sizeof(divisor<T>);
     }
 
-    const wide_arguments &in;
     int n, pitch;
-    T *ring;
+    T *stages;
     divisor<T> *diagonal;
-    const T *corner; /* of the forward form, whose rows and columns are this far apart: */
-    int64_t row_step, column_step;
-    T v[BANDS][VECTORS];
 
-    DEVICE explicit wide_solve(const wide_arguments &arguments)
-        : in(arguments), n((int)in.t.rows), pitch(pitch_for(n)), ring((T *)shared_memory()),
-          diagonal((divisor<T> *)(ring + STAGES * COLUMNS * pitch))
+    DEVICE explicit triangle_ring(int order)
+        : n(order), pitch(pitch_for(n)), stages((T *)shared_memory()),
+          diagonal((divisor<T> *)(stages + STAGES * COLUMNS * pitch))
     {
-        const int64_t sign = in.o.reversed ? -1 : 1;
-        corner = elements<T>(in.t, 0) + stored_index(in.o, n, 0) * (in.t.ld + 1);
-        row_step = sign * (in.o.transposed ? in.t.ld : 1);
-        column_step = sign * (in.o.transposed ? 1 : in.t.ld);
     }
 
-    /* Its rows are counted from the start of its band. */
+    /* The one that begins with column k. Its rows are counted from the start of that band. */
     DEVICE T *stage(int k) const
     {
-        return ring + k / COLUMNS % STAGES * COLUMNS * pitch;
+        return stages + k / COLUMNS % STAGES * COLUMNS * pitch;
     }
 
-    /* Starts to copy the stage that begins with column k. Neighbouring threads take entries that
-     * are neighbours in memory. */
-    DEVICE void fetch_stage(int k) const
+    /* By the copiers. Neighbouring threads take entries that are neighbours in memory. */
+    DEVICE void fill(const T *t, int64_t ld, orientation o) const
     {
-        const int top = k / 32 * 32;
-        if (in.o.transposed) {
-            const int c = thread_index() % COLUMNS;
-            const int step = thread_count() / COLUMNS;
-            int i = k + thread_index() / COLUMNS;
-            const T *entry = corner + i * row_step + (k + c) * column_step;
-            T *target = stage(k) + c * pitch - top;
-#pragma unroll 4
-            for (; i < n && k + c < n; i += step, entry += step * row_step)
-                copy_async(target + i, entry);
-        } else {
+        const int64_t sign = o.reversed ? -1 : 1;
+        const int64_t row_step = sign * (o.transposed ? ld : 1);
+        const int64_t column_step = sign * (o.transposed ? 1 : ld);
+        const T *corner = t + stored_index(o, n, 0) * (ld + 1);
+        constexpr int ROWS = COPIERS / COLUMNS; /* that are copied at once */
+        const int row = o.transposed ? thread_index() / COLUMNS : thread_index() % ROWS;
+        const int column = o.transposed ? thread_index() % COLUMNS : thread_index() / ROWS;
+        const T *first = corner + row * row_step + column * column_step;
 #pragma unroll 1
-            for (int i = k + thread_index(); i < n; i += thread_count()) {
-                const T *entry = corner + i * row_step + k * column_step;
-#pragma unroll
-                for (int c = 0; c < COLUMNS; c++, entry += column_step)
-                    if (k + c < n)
-                        copy_async(stage(k) + c * pitch + i - top, entry);
+        for (int k = 0; k < n + (STAGES - 1) * COLUMNS; k += COLUMNS) {
+            if (k >= (STAGES - 1) * COLUMNS) {
+                finish_copies_except<STAGES - 2>();
+                __syncwarp();
+                block_barrier();
             }
+            const T *entry = first + k * (row_step + column_step);
+            T *target = stage(k) + column * pitch + k % 32 + row;
+#pragma unroll 4
+            for (int i = k + column < n ? k + row : n; i < n; i += ROWS) {
+                copy_async(target, entry);
+                target += ROWS;
+                entry += ROWS * row_step;
+            }
+            end_copy_group();
         }
-        end_copy_group();
+    }
+};
+
+template <typename T, int VECTORS, bool UNIT> struct wide_solve {
+    const wide_arguments &in;
+    const triangle_ring<T> ring;
+    T *vectors;
+    int count; /* of them, which may be none */
+    /* What is to be subtracted from a band is added up first, which rounds a large entry less
+     * often. */
+    T v[BANDS][VECTORS] = {};
+    T given[VECTORS] = {}; /* the next band of the right-hand sides */
+
+    DEVICE explicit wide_solve(const wide_arguments &arguments)
+        : in(arguments), ring((int)in.t.rows)
+    {
+        const int solvers = (thread_count() - COPIERS) / 32;
+        const int64_t warp = (int64_t)blockIdx.x * solvers + warp_index() - COPIERS / 32;
+        vectors = elements<T>(in.b.v, 0) + warp * VECTORS * in.b.v.ld;
+        count = (int)min((int64_t)VECTORS, in.b.v.cols - warp * VECTORS);
     }
 
     /* Calls visit(c, entry) for this lane's entries of a band, in the warp's vectors. */
     template <typename Visit> DEVICE void for_band(int top, Visit visit) const
     {
-        const int64_t first =
-            ((int64_t)blockIdx.x * (thread_count() / 32) + warp_index()) * VECTORS;
         const int i = top + lane_index();
-        T *entry =
-            elements<T>(in.b.v, 0) + stored_index(in.o, n, i) * in.b.step + first * in.b.v.ld;
+        T *entry = vectors + stored_index(in.o, ring.n, i) * in.b.step;
 #pragma unroll
         for (int c = 0; c < VECTORS; c++)
-            if (i < n && first + c < in.b.v.cols)
+            if (i < ring.n && c < count)
                 visit(c, entry[c * in.b.v.ld]);
+    }
+
+    DEVICE void load_band(int top)
+    {
+        for_band(top, [&](int c, const T &entry) { given[c] = entry; });
+    }
+
+    /* Conjugating the vectors before and after does for conjugating the triangle. */
+    DEVICE void start_band(int top)
+    {
+#pragma unroll
+        for (int c = 0; c < VECTORS; c++)
+            v[0][c] = plus(v[0][c], conjugated(given[c], in.o.conjugate));
+        load_band(top + 32);
     }
 
     DEVICE T solved(T value, int k) const
     {
-        return UNIT ? value : divided(value, diagonal[k]);
+        return UNIT ? value : divided(value, ring.diagonal[k]);
     }
 
     /* Rows at and beyond n hold anything, and never reach the others. */
@@ -126,15 +153,16 @@ template <typename T, bool UNIT> struct wide_solve {
     template <int LIVE> DEVICE void solve_bands(int top)
     {
 #pragma unroll 1
-        for (; n - top > 32 * (LIVE - 2); top += 32) {
+        for (; ring.n - top > 32 * (LIVE - 2); top += 32) {
+            start_band(top);
 #pragma unroll 1
-            for (int k = top; k < min(top + 32, n); k += COLUMNS) {
-                finish_copies_except<STAGES - 2>();
-                __syncthreads();
-                fetch_stage(k + (STAGES - 1) * COLUMNS);
+            for (int k = top; k < min(top + 32, ring.n); k += ring.COLUMNS) {
+                const T *column = ring.stage(k) + lane_index();
+                __syncwarp();
+                block_barrier();
 #pragma unroll 4
-                for (int c = 0; c < COLUMNS; c++)
-                    eliminate<LIVE>(k + c, stage(k) + c * pitch + lane_index());
+                for (int c = 0; c < ring.COLUMNS; c++, column += ring.pitch)
+                    eliminate<LIVE>(k + c, column);
             }
             for_band(top, [&](int c, T &entry) {
                 entry = conjugated(solved(v[0][c], top + lane_index()), in.o.conjugate);
@@ -147,53 +175,48 @@ template <typename T, bool UNIT> struct wide_solve {
             solve_bands<LIVE - 2>(top);
     }
 
-    /* Conjugating the vectors before and after does for conjugating the triangle. */
-    DEVICE void run()
+    DEVICE void run(const T *t)
     {
-#pragma unroll 1
-        for (int ahead = 0; ahead < STAGES - 1; ahead++)
-            fetch_stage(ahead * COLUMNS);
-#pragma unroll
-        for (int band = 0; band < BANDS; band++) {
-#pragma unroll
-            for (int c = 0; c < VECTORS; c++)
-                v[band][c] = T{};
-            for_band(32 * band, [&](int c, const T &entry) {
-                v[band][c] = conjugated(entry, in.o.conjugate);
-            });
-        }
-        for (int k = thread_index(); k < n && !UNIT; k += thread_count())
-            diagonal[k] = prepare_divisor(corner[k * (row_step + column_step)]);
+        load_band(0);
+        for (int k = thread_index() - COPIERS; k < ring.n && !UNIT; k += thread_count() - COPIERS)
+            ring.diagonal[k] = prepare_divisor(t[stored_index(in.o, ring.n, k) * (in.t.ld + 1)]);
         solve_bands<BANDS>(0);
     }
 };
 
-template <typename Solve>
-__global__ void __launch_bounds__(MOST_THREADS, 2) wide_trsm(wide_arguments in)
+template <typename T, int VECTORS, bool UNIT>
+__global__ void __launch_bounds__(COPIERS + 32 * MOST_SOLVERS, 1) wide_trsm(wide_arguments in)
 {
-    Solve work(in);
-    work.run();
+    await_previous_kernel();
+    const T *t = elements<T>(in.t, 0);
+    if (thread_index() < COPIERS)
+        triangle_ring<T>((int)in.t.rows).fill(t, in.t.ld, in.o);
+    else
+        wide_solve<T, VECTORS, UNIT>(in).run(t);
 }
 
-template <typename Solve> cudaError_t start(const launcher *on, const wide_arguments &in)
+/* Small blocks finish sooner, and large ones read the triangle less often. */
+template <typename T, int VECTORS>
+cudaError_t start(const launcher *on, view t, array b, orientation o)
 {
-    /* Small blocks finish sooner, and large ones read the triangle less often. */
-    const int64_t warps = ceil_div(in.b.v.cols, Solve::VECTORS);
-    const int64_t threads =
-        warps <= 4 * on->limits->multiprocessors ? MOST_THREADS / 2 : MOST_THREADS;
-    return launch(
-        wide_trsm<Solve>,
-        plain_grid(ceil_div(32 * warps, threads), threads, Solve::shared_bytes((int)in.t.rows)),
-        on->stream, in);
+    const int64_t warps = ceil_div(b.v.cols, VECTORS);
+    const int64_t share = ceil_div(warps, on->limits->multiprocessors);
+    const int64_t solvers = min64(MOST_SOLVERS, max64(share, on->tuning[t.type].triangle_warps));
+    return launch(o.unit ? wide_trsm<T, VECTORS, true> : wide_trsm<T, VECTORS, false>,
+                  starting_early(on, plain_grid(ceil_div(warps, solvers), COPIERS + 32 * solvers,
+                                                triangle_ring<T>::shared_bytes((int)t.rows))),
+                  on->stream, wide_arguments{t, b, o});
 }
 
 } // namespace
 
 cudaError_t launch_wide_trsm(const launcher *on, triangle part, gpulu_trans trans, view t, array b)
 {
-    const wide_arguments in = {t, b, orient(part, trans)};
+    const bool narrow = b.v.cols <= on->tuning[t.type].narrow_vectors;
     return with_type(t.type, [&](auto zero) {
         using T = decltype(zero);
-        return in.o.unit ? start<wide_solve<T, true>>(on, in) : start<wide_solve<T, false>>(on, in);
+        constexpr int VECTORS = sizeof(T) == 16 ? 2 : 4;
+        return narrow ? start<T, VECTORS / 2>(on, t, b, orient(part, trans))
+                      : start<T, VECTORS>(on, t, b, orient(part, trans));
     });
 }
