@@ -29,7 +29,7 @@ static const struct {
     {NAMED(on_chip_columns), 0, 4, {ALL(4)}},
     {NAMED(tiny_order), 0, 9, {ALL(9)}},
     {NAMED(fused_8_from), 0, NEVER, {NEVER, NEVER, NEVER, 7}},
-    {NAMED(fused_16_from), 0, 16, {13, 10, 13, 13}},
+    {NAMED(fused_16_from), 0, 16, {13, 10, 12, 11}},
     {NAMED(fused_32_from), 0, 32, {25, 25, 27, 29}},
     {NAMED(two_row_order), 0, 48, {63, 62, 58, 56}},
     {NAMED(three_row_order), 0, 64, {90, 82, 82, 0}},

@@ -60,7 +60,7 @@ template <typename T, int WIDTH> struct diagonal_block {
     struct scratch {
         pack<T> pivot_rows[2][PARTS]
                           [WIDTH / PARTS / PACK + 1]; /* columns alternate between the two */
-        given_pivot<T> pivots[WIDTH];
+        given_pivot<T> pivots[WIDTH]; /* for those who go on to eliminate other rows */
         bool gives_up;
     };
 
@@ -68,9 +68,8 @@ template <typename T, int WIDTH> struct diagonal_block {
     scratch &shared;
     int count; /* of the columns to eliminate */
 
-    /* Column `first` + k, which is part c's. Returns whether an entry outgrew its pivot. */
-    template <int ROWS, int SHARE>
-    DEVICE bool eliminate(T (&v)[ROWS][SHARE], int first, int k, int c) const
+    /* The k-th of the 32 columns, which is part c's. Returns whether an entry outgrew its pivot. */
+    template <int ROWS, int SHARE> DEVICE bool eliminate(T (&v)[ROWS][SHARE], int k, int c) const
     {
         const pack<T> *pivot_row = shared.pivot_rows[c % 2][part_index()];
         const given_pivot<T> p = given_pivot<T>::of(shared.pivot_rows[c % 2][c][0].at[0]);
@@ -95,8 +94,6 @@ template <typename T, int WIDTH> struct diagonal_block {
                     value = minus_product(value, factor[i % ROWS], u.at[i / ROWS]);
                 }
         }
-        if (thread_index() == 0)
-            shared.pivots[first + k] = p;
         return outgrew;
     }
 
@@ -116,8 +113,7 @@ template <typename T, int WIDTH> struct diagonal_block {
     {
         constexpr int ROWS = (WIDTH - FIRST + 31) / 32;
         constexpr int SHARE = (WIDTH - FIRST) / PARTS;
-        const bool warp_works = warp_index() < PARTS;
-        const bool has_rows = warp_works && vector_index() < WIDTH;
+        const bool has_rows = WIDTH >= 32 || vector_index() < WIDTH;
         T *own = entries + FIRST + vector_index() + (FIRST + part_index()) * PITCH;
         T v[ROWS][SHARE];
 #pragma unroll
@@ -125,18 +121,19 @@ template <typename T, int WIDTH> struct diagonal_block {
             v[i % ROWS][i / ROWS] = has_rows ? own[i % ROWS * 32 + i / ROWS * PARTS * PITCH] : T{};
 #pragma unroll 1
         for (int k = 0; k < min(32, count - FIRST); k += PARTS, own += PARTS * PITCH) {
+            bool gives_up = false;
             if (checks && outgrew)
                 shared.gives_up = true;
 #pragma unroll
             for (int c = 0; c < PARTS; c++) {
                 if (vector_index() == k + c)
                     share_pivot_row(v[0], c);
-                __syncthreads();
-                if (c == 0 && checks && shared.gives_up)
-                    return false;
-                if (warp_works)
-                    outgrew |= eliminate(v, FIRST, k + c, c);
+                block_barrier();
+                gives_up |= c == 0 && shared.gives_up;
+                outgrew |= eliminate(v, k + c, c);
             }
+            if (__any_sync(~0u, gives_up))
+                return false;
 #pragma unroll
             for (int r = 0; r < ROWS; r++) {
                 if (has_rows)
@@ -158,6 +155,19 @@ template <typename T, int WIDTH> struct diagonal_block {
         return outgrew;
     }
 
+    /* The block's other warps only keep step. */
+    DEVICE void pass_barriers() const
+    {
+        bool gives_up = false;
+#pragma unroll 1
+        for (int k = 0; k < count && !__any_sync(~0u, gives_up); k += PARTS)
+#pragma unroll
+            for (int c = 0; c < PARTS; c++) {
+                block_barrier();
+                gives_up |= c == 0 && shared.gives_up;
+            }
+    }
+
     /* Begins and ends with a barrier. With `checks`, returns false if an entry outgrows its pivot,
      * and the block is then left unfinished. */
     DEVICE bool factor(bool checks) const
@@ -165,8 +175,9 @@ template <typename T, int WIDTH> struct diagonal_block {
         if (thread_index() == 0)
             shared.gives_up = false;
         __syncthreads();
-        const bool outgrew = factor_from<0>(checks, false);
-        if (checks && outgrew)
+        if (__any_sync(~0u, warp_index() >= PARTS))
+            pass_barriers();
+        else if (factor_from<0>(checks, false) && checks)
             shared.gives_up = true;
         __syncthreads();
         return !shared.gives_up;

@@ -90,6 +90,10 @@ template <typename T, int WIDTH> struct unswapped_pass : diagonal_block<T, WIDTH
     DEVICE bool eliminate_rows(T (&a)[ROWS][WIDTH], const bool (&below)[ROWS]) const
     {
         bool outgrew = false;
+        if (thread_index() < WIDTH)
+            this->shared.pivots[thread_index()] =
+                given_pivot<T>::of(entries[thread_index() * (PITCH + 1)]);
+        __syncthreads();
 #pragma unroll 1
         for (int k = 0; k < count; k += STRIP) {
             T factor[ROWS][STRIP];
