@@ -64,7 +64,7 @@ static const struct {
     {NAMED(grid_blocks), 0, 16, {ALL(32)}},
     {NAMED(checking_from), NEVER, 1, {ALL(1)}},
     {NAMED(short_rows), 0, 512, {1024, 1024, 512, 512}},
-    {NAMED(tiles_try_from), NEVER, 256, {384, 384, 257, 257}},
+    {NAMED(tiles_try_from), NEVER, 256, {384, 257, 257, 257}},
     {NAMED(tile_rows), 0, 2048, {ALL(8192)}},
     {NAMED(tile_width), 0, 128, {ALL(256)}},
     {NAMED(tile_order), 0, 512, {2048, 2048, 3072, 1536}},
