@@ -59,26 +59,66 @@ template <typename T, int WIDTH> struct unswapped_pass : diagonal_block<T, WIDTH
         return WIDTH - (j / STRIP + 1) * STRIP + j % STRIP;
     }
 
-    /* Subtracts the strip from the registers J and up, and shifts them down. The strip's
-     * multipliers go into those that this sets free. */
-    template <int J, int ROWS>
-    DEVICE void apply_strip(T (&a)[ROWS][WIDTH], const T (&factor)[ROWS][STRIP], int k) const
+    /* Reading U from shared memory is the cost, so each value should serve two rows at least. Where
+     * a thread has one, two lanes become partners: each takes half of every strip, of both their
+     * rows. */
+    static constexpr int HALF = STRIP / 2;
+
+    static DEVICE bool takes_second_half()
     {
+        return lane_index() >= 16;
+    }
+
+    static DEVICE T from_partner(T value)
+    {
+        return shuffled(value, lane_index() ^ 16);
+    }
+
+    /* From a strip of the lane's own row to a half of that, and then the same half of its
+     * partner's. */
+    static DEVICE void split_strip(T *strip)
+    {
+#pragma unroll
+        for (int e = 0; e < HALF; e++) {
+            const T given = takes_second_half() ? strip[e] : strip[HALF + e];
+            strip[e] = takes_second_half() ? strip[HALF + e] : strip[e];
+            strip[HALF + e] = from_partner(given);
+        }
+    }
+
+    static DEVICE void join_strip(T *strip)
+    {
+#pragma unroll
+        for (int e = 0; e < HALF; e++) {
+            const T taken = from_partner(strip[HALF + e]);
+            strip[HALF + e] = takes_second_half() ? strip[e] : taken;
+            strip[e] = takes_second_half() ? taken : strip[e];
+        }
+    }
+
+    /* Subtracts the strip from the registers J and up, and shifts them down. The strip's
+     * multipliers go into those that this sets free. A partner's follow the lane's own. */
+    template <int J, int ROWS, int FACTORS>
+    DEVICE void apply_strip(T (&a)[ROWS][WIDTH], const T (&factor)[FACTORS][STRIP], int k) const
+    {
+        constexpr int COLUMNS = ROWS == 1 ? HALF : STRIP;
         if (J == WIDTH || k + J == WIDTH) {
 #pragma unroll
             for (int i = 0; i < ROWS * STRIP; i++)
                 a[i / STRIP][J - STRIP + i % STRIP] = factor[i / STRIP][i % STRIP];
         } else if constexpr (J < WIDTH) {
+            const int first = k + J + (ROWS == 1 && takes_second_half() ? HALF : 0);
 #pragma unroll
-            for (int j = J; j < J + STRIP; j++) {
-                const strip_entries above = piece(k, k + j);
+            for (int e = 0; e < COLUMNS; e++) {
+                const strip_entries above = piece(k, first + e);
 #pragma unroll
-                for (int r = 0; r < ROWS; r++) {
-                    T value = a[r][j];
+                for (int r = 0; r < FACTORS; r++) {
+                    const int j = J + e + r / ROWS * HALF;
+                    T value = a[r % ROWS][j];
 #pragma unroll
                     for (int c = 0; c < STRIP; c++)
                         value = minus_product(value, factor[r][c], above.at[c]);
-                    a[r][j - STRIP] = value;
+                    a[r % ROWS][j - STRIP] = value;
                 }
             }
             apply_strip<J + STRIP>(a, factor, k);
@@ -93,10 +133,16 @@ template <typename T, int WIDTH> struct unswapped_pass : diagonal_block<T, WIDTH
         if (thread_index() < WIDTH)
             this->shared.pivots[thread_index()] =
                 given_pivot<T>::of(entries[thread_index() * (PITCH + 1)]);
+#pragma unroll
+        for (int j = 0; j < WIDTH; j += STRIP)
+            if constexpr (ROWS == 1)
+                split_strip(&a[0][j]);
         __syncthreads();
 #pragma unroll 1
         for (int k = 0; k < count; k += STRIP) {
-            T factor[ROWS][STRIP];
+            T factor[ROWS == 1 ? 2 : ROWS][STRIP];
+            if constexpr (ROWS == 1)
+                join_strip(a[0]);
 #pragma unroll
             for (int c = 0; c < STRIP; c++) {
                 const given_pivot<T> p = this->shared.pivots[k + c];
@@ -110,6 +156,8 @@ template <typename T, int WIDTH> struct unswapped_pass : diagonal_block<T, WIDTH
                     outgrew |= below[r] & p.is_outgrown_by(value);
                     factor[r][c] = p.multiplier_for(value);
                 }
+                if constexpr (ROWS == 1)
+                    factor[1][c] = from_partner(factor[0][c]);
             }
             apply_strip<STRIP>(a, factor, k);
         }
