@@ -163,7 +163,7 @@ static void panel_shapes(void)
 {
     gpulu_context *c = fresh_context();
     tune(c, "checking_from", INT32_MAX);
-    for_each_panel_shape(c, check_panel);
+    for_each_panel_shape(c, "", check_panel);
 }
 
 static void widest_panels(void)

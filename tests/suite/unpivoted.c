@@ -88,7 +88,7 @@ static void check_panel(gpulu_context *c, int64_t rows, int64_t cols)
 
 static void panel_shapes(void)
 {
-    for_each_panel_shape(unpivoted(fresh_context()), check_panel);
+    for_each_panel_shape(unpivoted(fresh_context()), "", check_panel);
 }
 
 static void out_of_core(void)

@@ -39,9 +39,19 @@ static void check_shape(gpulu_context *c, int64_t rows, int64_t cols)
     exercise(c, random_matrix(rows, cols), at_home());
 }
 
-static void panel_shapes(void)
+static void in_one_block(void)
 {
-    for_each_panel_shape(without_short_panels(fresh_context()), check_shape);
+    for_each_panel_shape(fresh_context(), "one block", check_shape);
+}
+
+static void in_clusters(void)
+{
+    for_each_panel_shape(fresh_context(), "cluster", check_shape);
+}
+
+static void in_grids(void)
+{
+    for_each_panel_shape(fresh_context(), "grid", check_shape);
 }
 
 static void swaps_now_and_then(void)
@@ -115,7 +125,9 @@ static void graph(void)
 #endif
 
 const test unswapped_tests[] = {
-    {"panel-shapes", panel_shapes, "sdcz", ON_NATIVE, REDUCED},
+    {"one-block", in_one_block, "sdcz", ON_NATIVE, REDUCED},
+    {"clusters", in_clusters, "sdcz", ON_NATIVE, REDUCED},
+    {"grids", in_grids, "sdcz", ON_NATIVE, REDUCED},
     {"now-and-then", swaps_now_and_then, "sDcZ", ON_NATIVE | ON_NO_CLUSTERS, REDUCED},
     {"failures", failures, "SdcZ", ON_NATIVE, REDUCED},
     {"nearest-miss", nearest_miss, "sdcz", ON_NATIVE, REDUCED},

@@ -1,5 +1,7 @@
 #include "settings.h"
 
+#include <string.h>
+
 #include "check.h"
 #include "testing.h"
 
@@ -47,7 +49,7 @@ typedef struct panel_case {
     int64_t rows, cols;
 } panel_case;
 
-void for_each_panel_shape(gpulu_context *c,
+void for_each_panel_shape(gpulu_context *c, const char *prefix,
                           void (*body)(gpulu_context *c, int64_t rows, int64_t cols))
 {
     static const panel_case cases[] = {
@@ -70,11 +72,13 @@ void for_each_panel_shape(gpulu_context *c,
         {"grid, 4 rows", 64, 64, 0, 0, 2, 64, 1100, 36},
         {"grid, 8 rows", 64, 64, 0, 0, 2, 64, 2100, 20},
         {"grid beyond a cluster", 64, 64, 0, 2, 4, 64, 4200, 10},
-        {"too tall for any", 64, 64, 0, 0, 0, 64, 2500, 12},
+        {"one block, too tall for any other way", 64, 64, 0, 0, 0, 64, 2500, 12},
     };
     tune(c, "short_rows", 0);
     tune(c, "tile_rows", 0);
     for (const panel_case *p = cases; p < cases + COUNT(cases); p++) {
+        if (strncmp(p->name, prefix, strlen(prefix)) != 0)
+            continue;
         begin_case("%s", p->name);
         tune(c, "panel_threads", p->threads);
         tune(c, "block_rows", p->block_rows);

@@ -9,8 +9,9 @@ void tune(gpulu_context *context, const char *name, int64_t value);
 /* Small steps, look-ahead, deferred swaps, overlapped travel, and batches in chunks. */
 void tune_small(gpulu_context *context);
 /* Calls `body` for each way of sharing a panel's rows among blocks, with each number of rows for a
- * thread. The context is tuned so that a matrix of that shape goes that way. */
-void for_each_panel_shape(gpulu_context *context,
+ * thread. The context is tuned so that a matrix of that shape goes that way. A prefix of "one
+ * block", "cluster" or "grid" picks those ways alone. */
+void for_each_panel_shape(gpulu_context *context, const char *prefix,
                           void (*body)(gpulu_context *context, int64_t rows, int64_t cols));
 
 #endif

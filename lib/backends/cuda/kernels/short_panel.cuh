@@ -10,6 +10,8 @@
  * instead of one for each column. If no entry is larger than the pivot that it is divided by,
  * partial pivoting would have chosen the same pivots, since it takes the first among equals.
  *
+ * Where the tile kernel has gone first, the columns that it factored count as posted.
+ *
  * The messages start as all ones, and no posted word has that high half. So a word is its own ready
  * flag, and handing on costs one trip through L2. */
 #ifndef GPULU_SHORT_PANEL_CUH

@@ -59,9 +59,10 @@ template <typename T, int WIDTH> struct unswapped_pass : diagonal_block<T, WIDTH
         return WIDTH - (j / STRIP + 1) * STRIP + j % STRIP;
     }
 
-    /* Reading U from shared memory is the cost, so each value should serve two rows at least. Where
-     * a thread has one, two lanes become partners: each takes half of every strip, of both their
-     * rows. */
+    /* In real arithmetic, reading U from shared memory costs more than using it for one row. So
+     * where a thread has only one, two lanes become partners: each takes half of every strip, of
+     * both rows. */
+    template <int ROWS> static constexpr bool HAS_PARTNER = ROWS == 1 && !complex_kind<T>;
     static constexpr int HALF = STRIP / 2;
 
     static DEVICE bool takes_second_half()
@@ -101,13 +102,13 @@ template <typename T, int WIDTH> struct unswapped_pass : diagonal_block<T, WIDTH
     template <int J, int ROWS, int FACTORS>
     DEVICE void apply_strip(T (&a)[ROWS][WIDTH], const T (&factor)[FACTORS][STRIP], int k) const
     {
-        constexpr int COLUMNS = ROWS == 1 ? HALF : STRIP;
+        constexpr int COLUMNS = HAS_PARTNER<ROWS> ? HALF : STRIP;
         if (J == WIDTH || k + J == WIDTH) {
 #pragma unroll
             for (int i = 0; i < ROWS * STRIP; i++)
                 a[i / STRIP][J - STRIP + i % STRIP] = factor[i / STRIP][i % STRIP];
         } else if constexpr (J < WIDTH) {
-            const int first = k + J + (ROWS == 1 && takes_second_half() ? HALF : 0);
+            const int first = k + J + (HAS_PARTNER<ROWS> && takes_second_half() ? HALF : 0);
 #pragma unroll
             for (int e = 0; e < COLUMNS; e++) {
                 const strip_entries above = piece(k, first + e);
@@ -135,13 +136,13 @@ template <typename T, int WIDTH> struct unswapped_pass : diagonal_block<T, WIDTH
                 given_pivot<T>::of(entries[thread_index() * (PITCH + 1)]);
 #pragma unroll
         for (int j = 0; j < WIDTH; j += STRIP)
-            if constexpr (ROWS == 1)
+            if constexpr (HAS_PARTNER<ROWS>)
                 split_strip(&a[0][j]);
         __syncthreads();
 #pragma unroll 1
         for (int k = 0; k < count; k += STRIP) {
-            T factor[ROWS == 1 ? 2 : ROWS][STRIP];
-            if constexpr (ROWS == 1)
+            T factor[HAS_PARTNER<ROWS> ? 2 : ROWS][STRIP];
+            if constexpr (HAS_PARTNER<ROWS>)
                 join_strip(a[0]);
 #pragma unroll
             for (int c = 0; c < STRIP; c++) {
@@ -156,7 +157,7 @@ template <typename T, int WIDTH> struct unswapped_pass : diagonal_block<T, WIDTH
                     outgrew |= below[r] & p.is_outgrown_by(value);
                     factor[r][c] = p.multiplier_for(value);
                 }
-                if constexpr (ROWS == 1)
+                if constexpr (HAS_PARTNER<ROWS>)
                     factor[1][c] = from_partner(factor[0][c]);
             }
             apply_strip<STRIP>(a, factor, k);
