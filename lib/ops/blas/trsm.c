@@ -12,7 +12,7 @@ static int64_t leaf_order(const queue *q, view b, int64_t vectors)
 {
     const tuning *t = tuned(q, b);
     const bool wide = b.count == 1 && !b.skip && vectors <= t->wide_triangle_vectors;
-    return max64(t->triangle_leaf, wide ? t->wide_triangle : 0);
+    return wide ? max64(t->triangle_leaf, t->wide_triangle) : t->triangle_leaf;
 }
 
 /* A triangle cut in two, and the rectangle between the halves. */

@@ -125,8 +125,7 @@ static int64_t factor_blocked(const queue *q, view a, pivots p, bool may_defer)
     int64_t deferred = 0;
     int64_t width = step_width(q, a, 0);
     factor_block_column(q, a, p, 0, width);
-    /* It is recorded before q waits for a panel, so that the panels' queue does not wait for
-     * itself. */
+    /* Recorded before q waits for a panel, so that the next one need not wait by way of q. */
     event updated = look_ahead ? record_event(q) : NO_EVENT;
     for (int64_t k = 0; width > 0 && !stopped(q);) {
         const int64_t next = k + width;

@@ -58,8 +58,8 @@ template <typename T, int WIDTH> struct diagonal_block {
     static constexpr int PITCH = WIDTH + PACK;
 
     struct scratch {
-        pack<T> pivot_rows[2][PARTS]
-                          [WIDTH / PARTS / PACK + 1]; /* columns alternate between the two */
+        /* Columns alternate between the two. */
+        pack<T> pivot_rows[2][PARTS][WIDTH / PARTS / PACK + 1];
         given_pivot<T> pivots[WIDTH]; /* for those who go on to eliminate other rows */
         bool gives_up;
     };

@@ -42,7 +42,7 @@ template <typename T> struct tile {
 
     const tile_arguments &in;
     memory &shared;
-    int row, col; /* in tiles */
+    int row = 0, col = 0; /* in tiles */
     T v[SHARE];
 
     DEVICE explicit tile(const tile_arguments &arguments)

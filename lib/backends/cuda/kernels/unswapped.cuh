@@ -141,7 +141,7 @@ template <typename T, int WIDTH> struct unswapped_pass : diagonal_block<T, WIDTH
         __syncthreads();
 #pragma unroll 1
         for (int k = 0; k < count; k += STRIP) {
-            T factor[HAS_PARTNER<ROWS> ? 2 : ROWS][STRIP];
+            T factor[ROWS + HAS_PARTNER<ROWS>][STRIP];
             if constexpr (HAS_PARTNER<ROWS>)
                 join_strip(a[0]);
 #pragma unroll
