@@ -99,7 +99,7 @@ static void tiny(void)
     gpulu_context *c = fresh_context();
     for (int64_t n = 2; n <= 9; n++) {
         check_batch(c, n, 70, 1 + n % 4, at_home());
-        if (!sampled((size_t)n))
+        if (n > 2 && !sampled((size_t)n))
             continue;
         check_batch(c, n, 37, 1 + n % 3, varied((size_t)n));
         exercise_ties(c, n, n, 40, at_home());

@@ -12,13 +12,6 @@ static gpulu_context *always_trying(gpulu_context *c)
     return c;
 }
 
-static void check_exact(gpulu_context *c, dense a, layout how)
-{
-    const problem p = run_getrf_unchecked(c, a, operand_of(c, a, how));
-    EXPECT(p.status <= GPULU_SINGULAR);
-    EXPECT(p.sound && matches_textbook(&p, 0));
-}
-
 /* The short panel kernel must take over from the first tile that needs a swap, wherever that is. */
 static void handing_over(void)
 {
@@ -38,7 +31,7 @@ static void handing_over(void)
             begin_case("%" PRId64 " x %" PRId64 ", swap %zu", rows, cols, w);
             dense swapped = copy_of(a);
             swap_rows(swapped, swaps[w][0], swaps[w][1]);
-            check_exact(c, swapped, varied(s + w));
+            exercise_exact(c, swapped, varied(s + w));
             end_case();
         }
     }
@@ -48,8 +41,8 @@ static void ties_and_failures(void)
 {
     enum { N = 70 };
     gpulu_context *c = always_trying(fresh_context());
-    check_exact(c, product_of_factors(exact_factors(N, N, 1, 1)), at_home());
-    check_exact(c, zeros(N, N, 1), at_home());
+    exercise_exact(c, product_of_factors(exact_factors(N, N, 1, 1)), at_home());
+    exercise_exact(c, zeros(N, N, 1), at_home());
     for (int64_t place = 0; place < 4; place++) {
         const dense a = identity(N);
         *at(a, place % 2 ? N - 1 : 5, place / 2 ? N - 2 : 5) = place == 3 ? INFINITY : NAN;

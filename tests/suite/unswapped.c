@@ -11,9 +11,7 @@ static gpulu_context *without_short_panels(gpulu_context *c)
 static void check_exact(gpulu_context *c, dense a, layout how, const char *name)
 {
     begin_case("%s", name);
-    const problem p = run_getrf_unchecked(c, a, operand_of(c, a, how));
-    EXPECT(p.status <= GPULU_SINGULAR);
-    EXPECT(p.sound && matches_textbook(&p, 0));
+    exercise_exact(c, a, how);
     end_case();
 }
 

@@ -268,6 +268,13 @@ bool matches_textbook(const problem *p, int64_t k)
     return EXPECT_EQUAL(p->info[k], info) && expect_matrix(member(p->lu, k), lu, 0, "the factors");
 }
 
+void exercise_exact(gpulu_context *context, dense a, layout how)
+{
+    const problem p = run_getrf_unchecked(context, a, operand_of(context, a, how));
+    EXPECT(p.status <= GPULU_SINGULAR);
+    EXPECT(p.sound && matches_textbook(&p, 0));
+}
+
 void exercise_ties(gpulu_context *context, int64_t rows, int64_t cols, int64_t count, layout how)
 {
     begin_case("ties");

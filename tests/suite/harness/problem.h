@@ -35,6 +35,8 @@ void exercise(gpulu_context *context, dense a, layout how);
 /* As a case of its own: on a unimodular batch, the factors and pivots are exactly the textbook's.
  */
 void exercise_ties(gpulu_context *context, int64_t rows, int64_t cols, int64_t count, layout how);
+/* The same for one given matrix on which elimination is exact. It may be singular. */
+void exercise_exact(gpulu_context *context, dense a, layout how);
 
 /* Half the columns are op(A) times a random vector, which shows instability that a random
  * right-hand side hides behind a huge solution. */
