@@ -31,9 +31,10 @@ typedef struct tuning {
     int64_t triangle_leaf;       /* largest triangle solved in one step; on CUDA at most 64 */
     /* One matrix's may be this large, on CUDA at most 256, for up to this many vectors. */
     int64_t wide_triangle, wide_triangle_vectors;
-    int64_t triangle_warps; /* the fewest that solve with one in a block */
-    int64_t narrow_vectors; /* up to this many, they have half as many vectors each */
-    int64_t few_columns;    /* up to this many right-hand sides are solved without gemm */
+    int64_t triangle_warps;   /* the fewest that solve with one in a block */
+    int64_t triangle_reserve; /* multiprocessors that it does not count on: a panel may have them */
+    int64_t narrow_vectors;   /* up to this many, they have half as many vectors each */
+    int64_t few_columns;      /* up to this many right-hand sides are solved without gemm */
     int64_t warp_rows; /* on CUDA, up to this many rows are solved from the right by a warp each */
     int64_t panel_width; /* widest panel factored in one step; on CUDA at most 256 */
     int64_t own_order; /* the CPU needs no BLAS up to the work of this order; above any cpu_order */
@@ -43,14 +44,14 @@ typedef struct tuning {
 
     /* CUDA panels */
     int64_t panel_threads; /* fewest in each of several blocks; at most 256 */
-    int64_t wide_rows;     /* up to this height a panel is all in registers, so has one pass */
-    int64_t panel_passes;  /* most passes through the registers in one launch */
-    int64_t batch_wide_rows, batch_passes; /* the same two, for batches */
-    int64_t block_rows;                    /* up to this height one block takes a panel */
-    int64_t cluster_blocks;                /* most blocks in a cluster; 0: no clusters */
-    int64_t shared_cluster_blocks;         /* the same under GPULU_OPTION_SHARED_DEVICE */
-    int64_t early_starts;  /* 1: kernels of the chain start while the one before ends */
-    int64_t grid_blocks;   /* blocks preferred in a cooperative grid; 0: no such grids */
+    /* The most passes through the registers in one launch: with several rows a thread, the same in
+     * a batch, and with one row a thread. A batch then has a single pass. */
+    int64_t panel_passes, batch_passes, wide_passes;
+    int64_t block_rows;            /* up to this height one block takes a panel */
+    int64_t cluster_blocks;        /* most blocks in a cluster; 0: no clusters */
+    int64_t shared_cluster_blocks; /* the same under GPULU_OPTION_SHARED_DEVICE */
+    int64_t early_starts;          /* 1: kernels of the chain start while the one before ends */
+    int64_t grid_blocks;           /* blocks preferred in a cooperative grid; 0: no such grids */
     int64_t checking_from; /* from this height, one matrix's panel is first tried without swaps */
     /* One matrix's panels go to the short panel kernel up to this height, at most 1024. From this
      * width on, the tile kernel first tries them without swaps. */

@@ -54,8 +54,7 @@ typedef struct panel_plan {
     panel_method method;
     team_kind kind;
     int blocks, threads;
-    int rows;  /* of one thread: 1, 2, 4 or 8; 0 if the device cannot hold the panel */
-    bool wide; /* twice the columns in registers, but only one pass */
+    int rows; /* of one thread: 1, 2, 4 or 8; 0 if the device cannot hold the panel */
 } panel_plan;
 
 typedef struct panel_kernels {

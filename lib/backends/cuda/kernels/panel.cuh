@@ -13,6 +13,7 @@
 #include "swaps.cuh"
 #include "team.cuh"
 #include "unswapped.cuh"
+#include "wide_update.cuh"
 
 namespace
 {
@@ -26,13 +27,14 @@ struct panel_arguments {
     char *messages;
 };
 
-template <typename T, int ROWS, int WIDTH, bool PASSES> struct panel {
+template <typename T, int ROWS, int WIDTH> struct panel {
+    static constexpr bool WIDE = ROWS == 1; /* so its passes are the widest */
     using diagonal_type = unswapped_pass<T, WIDTH>;
     using candidate_type = pivot_candidate<T, WIDTH>;
     using team_type = team<candidate_type>;
     static constexpr int PACK = pack<T>::size;
     /* Columns that a thread updates together. */
-    static constexpr int TOGETHER = (sizeof(T) == 16 ? 8 : 16) / (ROWS + (ROWS == 1));
+    static constexpr int TOGETHER = (sizeof(T) == 16 ? 8 : 16) / ROWS;
     static constexpr int PITCH = diagonal_type::PITCH; /* of L and U in shared memory */
     static constexpr int QUARTER = WIDTH / 4;
     static constexpr int PASS_WIDTH = WIDTH;
@@ -45,7 +47,8 @@ template <typename T, int ROWS, int WIDTH, bool PASSES> struct panel {
                                    int cols)
         {
             const bool tries = method != PANEL_SEARCHING;
-            const size_t rest = PASSES && cols > WIDTH ? (size_t)(cols - WIDTH + TOGETHER) : 0;
+            const int padded = WIDE ? (cols - 1) / WIDTH * WIDTH : cols - WIDTH + TOGETHER;
+            const size_t rest = cols > WIDTH ? (size_t)padded : 0;
             sources = WIDEST_PANEL * sizeof(int);
             moves = sources + WIDTH * sizeof(int);
             team = moves + (sizeof(row_move) << moves_shift(cols));
@@ -172,8 +175,8 @@ template <typename T, int ROWS, int WIDTH, bool PASSES> struct panel {
             factor_columns<LIVE - QUARTER>(crew, c, column, start, end);
     }
 
-    /* The team votes in `vote`, which a thread that needs
-     * a swap sets to zero; without one, nothing is checked. Returns whether the pass is done. */
+    /* The team votes in `vote`, which a thread that needs a swap sets to zero; without one, nothing
+     * is checked. Returns whether the pass is done. */
     DEVICE bool try_pass(team_type &crew, const diagonal_type &diagonal, T *matrix, int start,
                          volatile int32_t *vote)
     {
@@ -288,6 +291,28 @@ template <typename T, int ROWS, int WIDTH, bool PASSES> struct panel {
         }
     }
 
+    /* Brings the columns after the pass up to date. */
+    DEVICE void apply_pass(team_type &crew, T *matrix, int rows, int cols, int start, const T *l,
+                           T *u)
+    {
+        const int after = start + WIDTH;
+        if constexpr (WIDE) {
+            wide_update<T, WIDTH, PITCH> update = {
+                matrix + after * ld, ld, rows, cols - after, sources, first_row, {}};
+            __syncthreads();
+            update.solve(l, crew.rank, crew.blocks);
+            crew.sync();
+            update.load_multipliers();
+            update.load_upper(u);
+            update.subtract(u, position[0] >= after);
+        } else {
+            solve_rest(matrix, start, cols - after, l, u);
+            load(start, WIDTH, after);
+            crew.sync(); /* no pivot row is overwritten before every block has read it */
+            update_rest(start, cols, u);
+        }
+    }
+
     DEVICE void run(const panel_arguments &in)
     {
         const int cols = (int)in.a.cols;
@@ -336,19 +361,14 @@ template <typename T, int ROWS, int WIDTH, bool PASSES> struct panel {
                 factor_columns<WIDTH>(crew, choose(start), start, start, start + count);
                 crew.sync();
             }
-            if (!PASSES || start + WIDTH >= cols)
+            if (start + WIDTH >= cols)
                 break;
-            if constexpr (PASSES) {
-                if (!unswapped)
-                    load_lower(matrix, start, l);
-                solve_rest(matrix, start, cols - start - WIDTH, l, u);
-                load(start, WIDTH, start + WIDTH);
-                crew.sync(); /* no pivot row is overwritten before every block has read it */
-                update_rest(start, cols, u);
-                if (unswapped)
-                    crew.sync(); /* every block reads the next diagonal block */
-                start += WIDTH;
-            }
+            if (!unswapped)
+                load_lower(matrix, start, l);
+            apply_pass(crew, matrix, (int)in.a.rows, cols, start, l, u);
+            if (unswapped)
+                crew.sync(); /* every block reads the next diagonal block */
+            start += WIDTH;
         }
         if (unswapped)
             return;

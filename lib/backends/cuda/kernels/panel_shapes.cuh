@@ -12,20 +12,18 @@ template <typename Panel> struct shape_tag {
 };
 
 template <typename T> struct panel_shapes {
-    /* A thread holds about 128 registers of elements, or half that with one narrow row. */
+    /* A thread holds at most 128 registers of elements. */
     template <typename Body> static auto with_shape(const panel_plan *plan, Body body)
     {
         constexpr int full = 512 / (int)sizeof(T);
-        constexpr int narrow = sizeof(T) == 16 ? 16 : 32;
-        if (plan->wide)
-            return body(shape_tag<panel<T, 1, 2 * narrow, false>>{});
+        constexpr int widest = full < 64 ? full : 64;
         if (plan->rows == 1)
-            return body(shape_tag<panel<T, 1, narrow, true>>{});
+            return body(shape_tag<panel<T, 1, widest>>{});
         if (plan->rows == 2)
-            return body(shape_tag<panel<T, 2, narrow, true>>{});
+            return body(shape_tag<panel<T, 2, widest / 2>>{});
         if (plan->rows == 4)
-            return body(shape_tag<panel<T, 4, full / 4, true>>{});
-        return body(shape_tag<panel<T, PANEL_MOST_ROWS, full / PANEL_MOST_ROWS, true>>{});
+            return body(shape_tag<panel<T, 4, full / 4>>{});
+        return body(shape_tag<panel<T, PANEL_MOST_ROWS, full / PANEL_MOST_ROWS>>{});
     }
 
     static int pass_width(const panel_plan *plan)

@@ -1,8 +1,8 @@
 /* Solves with a triangle of order up to 256, in one launch.
  *
- * A warp owns a few whole vectors, and a lane every 32nd entry of them, so an unknown
- * reaches the others by a shuffle. After each band of 32 unknowns the registers shift down by one,
- * so the current band is always the first. The block's first warps own none: they pass the triangle
+ * A warp owns a few whole vectors, and a lane every 32nd entry of them, so an unknown reaches the
+ * others by a shuffle. After each band of 32 unknowns the registers shift down by one, so the
+ * current band is always the first. The block's first warps own none: they pass the triangle
  * through a ring in shared memory, a stage of a few columns at a time, with a barrier for each. */
 #include "triangle.cuh"
 
@@ -200,8 +200,10 @@ template <typename T, int VECTORS>
 cudaError_t start(const launcher *on, view t, array b, orientation o)
 {
     const int64_t warps = ceil_div(b.v.cols, VECTORS);
-    const int64_t share = ceil_div(warps, on->limits->multiprocessors);
-    const int64_t solvers = min64(MOST_SOLVERS, max64(share, on->tuning[t.type].triangle_warps));
+    const tuning &tuned = on->tuning[t.type];
+    const int64_t share =
+        ceil_div(warps, max64(1, on->limits->multiprocessors - tuned.triangle_reserve));
+    const int64_t solvers = min64(MOST_SOLVERS, max64(share, tuned.triangle_warps));
     return launch(o.unit ? wide_trsm<T, VECTORS, true> : wide_trsm<T, VECTORS, false>,
                   starting_early(on, plain_grid(ceil_div(warps, solvers), COPIERS + 32 * solvers,
                                                 triangle_ring<T>::shared_bytes((int)t.rows))),
