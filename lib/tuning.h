@@ -31,10 +31,9 @@ typedef struct tuning {
     int64_t triangle_leaf;       /* largest triangle solved in one step; on CUDA at most 64 */
     /* One matrix's may be this large, on CUDA at most 256, for up to this many vectors. */
     int64_t wide_triangle, wide_triangle_vectors;
-    int64_t triangle_warps;   /* the fewest that solve with one in a block */
-    int64_t triangle_reserve; /* multiprocessors that it does not count on: a panel may have them */
-    int64_t narrow_vectors;   /* up to this many, they have half as many vectors each */
-    int64_t few_columns;      /* up to this many right-hand sides are solved without gemm */
+    int64_t triangle_warps; /* the fewest that solve with one in a block */
+    int64_t narrow_vectors; /* up to this many, they have half as many vectors each */
+    int64_t few_columns;    /* up to this many right-hand sides are solved without gemm */
     int64_t warp_rows; /* on CUDA, up to this many rows are solved from the right by a warp each */
     int64_t panel_width; /* widest panel factored in one step; on CUDA at most 256 */
     int64_t own_order; /* the CPU needs no BLAS up to the work of this order; above any cpu_order */

@@ -140,7 +140,7 @@ static int64_t factor_blocked(const queue *q, view a, pivots p, bool may_defer)
         const view done = some_columns(rows, k, width);
         const view rest = columns_from(rows, early ? next + next_width : next);
         const pivots swaps = some_pivots(p, k, width);
-        /* A head start is a wait for later work on that queue, so it does for this one too. */
+        /* q needs `done`. A head start makes it wait for later work on `ahead` anyway. */
         if (look_ahead && k > 0 && !(early && gives_head_start(q, rest)))
             order_after(q, &ahead);
         event panel_ready = NO_EVENT;

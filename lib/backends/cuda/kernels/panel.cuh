@@ -3,7 +3,8 @@
  * A thread owns ROWS rows for the whole launch, and holds WIDTH columns of them in registers. Rows
  * are relabelled, not moved, until the end. Each elimination shifts the registers down by one, so
  * the current column is always the first and the loop needs no unrolling. A panel wider than WIDTH
- * takes several passes, each followed by an update of the columns to its right.
+ * takes several passes, each followed by an update of the columns to its right. With one row a
+ * thread the passes are widest, and that update is wide_update.cuh's.
  *
  * A pass may first be tried without swaps (unswapped.cuh). Nothing is stored until the whole team
  * has found that none was needed; otherwise the rest of the panel is searched. */
@@ -28,7 +29,7 @@ struct panel_arguments {
 };
 
 template <typename T, int ROWS, int WIDTH> struct panel {
-    static constexpr bool WIDE = ROWS == 1; /* so its passes are the widest */
+    static constexpr bool WIDE = ROWS == 1;
     using diagonal_type = unswapped_pass<T, WIDTH>;
     using candidate_type = pivot_candidate<T, WIDTH>;
     using team_type = team<candidate_type>;

@@ -200,10 +200,8 @@ template <typename T, int VECTORS>
 cudaError_t start(const launcher *on, view t, array b, orientation o)
 {
     const int64_t warps = ceil_div(b.v.cols, VECTORS);
-    const tuning &tuned = on->tuning[t.type];
-    const int64_t share =
-        ceil_div(warps, max64(1, on->limits->multiprocessors - tuned.triangle_reserve));
-    const int64_t solvers = min64(MOST_SOLVERS, max64(share, tuned.triangle_warps));
+    const int64_t share = ceil_div(warps, on->limits->multiprocessors);
+    const int64_t solvers = min64(MOST_SOLVERS, max64(share, on->tuning[t.type].triangle_warps));
     return launch(o.unit ? wide_trsm<T, VECTORS, true> : wide_trsm<T, VECTORS, false>,
                   starting_early(on, plain_grid(ceil_div(warps, solvers), COPIERS + 32 * solvers,
                                                 triangle_ring<T>::shared_bytes((int)t.rows))),

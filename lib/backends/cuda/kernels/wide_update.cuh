@@ -100,7 +100,8 @@ template <typename T, int WIDTH, int PITCH> struct wide_update {
         return plus(plus(sum[0], from(1, sum[1])), plus(from(2, sum[2]), from(3, sum[3])));
     }
 
-    /* The next columns load while these update. */
+    /* The products are added up first, which rounds a large entry less often. The next columns load
+     * while these update. */
     DEVICE void subtract(const T *u, bool unfinished) const
     {
         const int end = unfinished ? cols : 0;
