@@ -177,6 +177,7 @@ static void widest_panels(void)
     tune(c, "batch_passes", 16);
     exercise_random(c, 256, 256, 1, at_home());
     exercise_random(c, 1300, 300, 1, at_home());
+    exercise_random(c, 300, 260, 3, at_home());
     exercise_ties(c, 700, 260, 1, at_home());
     tune(c, "block_rows", 512); /* two rows a thread */
     exercise_random(c, 300, 260, 3, at_home());
