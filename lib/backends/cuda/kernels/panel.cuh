@@ -39,6 +39,7 @@ template <typename T, int ROWS, int WIDTH> struct panel {
     static constexpr int PITCH = diagonal_type::PITCH; /* of L and U in shared memory */
     static constexpr int QUARTER = WIDTH / 4;
     static constexpr int PASS_WIDTH = WIDTH;
+    using update_type = wide_update<T, WIDTH, PITCH>;
 
     /* Offsets into shared memory, which starts with the swaps. */
     struct layout {
@@ -48,7 +49,7 @@ template <typename T, int ROWS, int WIDTH> struct panel {
                                    int cols)
         {
             const bool tries = method != PANEL_SEARCHING;
-            const int padded = WIDE ? (cols - 1) / WIDTH * WIDTH : cols - WIDTH + TOGETHER;
+            const int padded = WIDE ? update_type::padded(cols - WIDTH) : cols - WIDTH + TOGETHER;
             const size_t rest = cols > WIDTH ? (size_t)padded : 0;
             sources = WIDEST_PANEL * sizeof(int);
             moves = sources + WIDTH * sizeof(int);
@@ -298,8 +299,8 @@ template <typename T, int ROWS, int WIDTH> struct panel {
     {
         const int after = start + WIDTH;
         if constexpr (WIDE) {
-            wide_update<T, WIDTH, PITCH> update = {
-                matrix + after * ld, ld, rows, cols - after, sources, first_row, {}};
+            T *rest = matrix + after * ld;
+            update_type update = {rest, ld, rows, cols - after, sources, first_row, {}};
             __syncthreads();
             update.solve(l, crew.rank, crew.blocks);
             crew.sync();

@@ -1,8 +1,8 @@
 /* The update between two passes of a wide panel.
  *
- * A thread of that has one row, so each entry of U that it read from shared memory would serve one
- * product only. Here four lanes pool their rows: each takes a quarter of the multipliers of all
- * four, and they add up their parts by shuffles. */
+ * In such a panel a thread has one row, so an entry of U that it read from shared memory would
+ * serve one product only. Here four lanes pool their rows: each takes a quarter of the multipliers
+ * of all four, and they add up their parts by shuffles. */
 #ifndef GPULU_WIDE_UPDATE_CUH
 #define GPULU_WIDE_UPDATE_CUH
 
@@ -24,6 +24,12 @@ template <typename T, int WIDTH, int PITCH> struct wide_update {
     const int *sources; /* the pass's pivot rows */
     int own_row;
     T multipliers[POOL][SHARE]; /* the r-th row is that of lane ^ r * APART */
+
+    /* The columns of U in shared memory: `count` of them, and zeros up to a multiple of WIDTH. */
+    static __host__ __device__ int padded(int count)
+    {
+        return (count + WIDTH - 1) / WIDTH * WIDTH;
+    }
 
     /* The lanes of a pool take turns at the packs of a column of U. This lane's start here. */
     static DEVICE int first_entry()
@@ -68,12 +74,10 @@ template <typename T, int WIDTH, int PITCH> struct wide_update {
         }
     }
 
-    /* Zeros fill it up to a multiple of WIDTH columns. */
     DEVICE void load_upper(T *u) const
     {
 #pragma unroll 4
-        for (int e = thread_index(); e < (cols + WIDTH - 1) / WIDTH * WIDTH * WIDTH;
-             e += thread_count()) {
+        for (int e = thread_index(); e < padded(cols) * WIDTH; e += thread_count()) {
             T *target = u + e % WIDTH + e / WIDTH * PITCH;
             if (e / WIDTH < cols)
                 copy_async(target, rest + sources[e % WIDTH] + e / WIDTH * ld);
