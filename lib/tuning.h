@@ -43,14 +43,14 @@ typedef struct tuning {
 
     /* CUDA panels */
     int64_t panel_threads; /* fewest in each of several blocks; at most 256 */
-    /* The most passes through the registers in one launch: with several rows a thread, the same in
-     * a batch, and with one row a thread. A batch then has a single pass. */
-    int64_t panel_passes, batch_passes, wide_passes;
-    int64_t block_rows;            /* up to this height one block takes a panel */
-    int64_t cluster_blocks;        /* most blocks in a cluster; 0: no clusters */
-    int64_t shared_cluster_blocks; /* the same under GPULU_OPTION_SHARED_DEVICE */
-    int64_t early_starts;          /* 1: kernels of the chain start while the one before ends */
-    int64_t grid_blocks;           /* blocks preferred in a cooperative grid; 0: no such grids */
+    int64_t wide_rows;     /* up to this height a panel is all in registers, so has one pass */
+    int64_t panel_passes;  /* most passes through the registers in one launch */
+    int64_t batch_wide_rows, batch_passes; /* the same two, for batches */
+    int64_t block_rows;                    /* up to this height one block takes a panel */
+    int64_t cluster_blocks;                /* most blocks in a cluster; 0: no clusters */
+    int64_t shared_cluster_blocks;         /* the same under GPULU_OPTION_SHARED_DEVICE */
+    int64_t early_starts;  /* 1: kernels of the chain start while the one before ends */
+    int64_t grid_blocks;   /* blocks preferred in a cooperative grid; 0: no such grids */
     int64_t checking_from; /* from this height, one matrix's panel is first tried without swaps */
     /* One matrix's panels go to the short panel kernel up to this height, at most 1024. From this
      * width on, the tile kernel first tries them without swaps. */

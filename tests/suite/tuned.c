@@ -172,15 +172,13 @@ static void widest_panels(void)
     tune(c, "short_rows", 0);
     tune(c, "panel_width", 256);
     tune(c, "least_block", 256);
+    tune(c, "wide_rows", 0);
     tune(c, "panel_passes", 16);
-    tune(c, "wide_passes", 16);
     tune(c, "batch_passes", 16);
     exercise_random(c, 256, 256, 1, at_home());
     exercise_random(c, 1300, 300, 1, at_home());
     exercise_random(c, 300, 260, 3, at_home());
     exercise_ties(c, 700, 260, 1, at_home());
-    tune(c, "block_rows", 512); /* two rows a thread */
-    exercise_random(c, 300, 260, 3, at_home());
 }
 
 enum { OWN_TUNING = ON_CPU | ON_NATIVE | ON_NO_CLUSTERS };

@@ -54,7 +54,8 @@ typedef struct panel_plan {
     panel_method method;
     team_kind kind;
     int blocks, threads;
-    int rows; /* of one thread: 1, 2, 4 or 8; 0 if the device cannot hold the panel */
+    int rows;  /* of one thread: 1, 2, 4 or 8; 0 if the device cannot hold the panel */
+    bool wide; /* twice the columns in registers, but only one pass */
 } panel_plan;
 
 typedef struct panel_kernels {

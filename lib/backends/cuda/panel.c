@@ -46,6 +46,7 @@ static panel_plan plan_panel(const queue *q, view a)
         plan = spread(GRID, a.rows, min64(t->grid_blocks, limits->grid_blocks), threads);
     if (plan.rows == 0 && t->grid_blocks > 0)
         plan = spread(GRID, a.rows, limits->grid_blocks, PANEL_THREADS);
+    plan.wide = plan.rows == 1 && a.rows <= (a.count > 1 ? t->batch_wide_rows : t->wide_rows);
     plan.method = !swaps_rows(q)                               ? PANEL_UNPIVOTED
                   : a.count == 1 && a.rows >= t->checking_from ? PANEL_CHECKING
                                                                : PANEL_SEARCHING;
@@ -103,10 +104,7 @@ int64_t cuda_panel_width(const queue *q, view a)
     if (plan.rows == 0)
         return TALL_WIDTH;
     const panel_kernels *kernels = kernels_for(a.type);
-    const bool wide = plan.rows == 1;
-    const int64_t passes = a.count > 1 ? (wide ? 1 : t->batch_passes)
-                           : wide      ? t->wide_passes
-                                       : t->panel_passes;
+    const int64_t passes = plan.wide ? 1 : a.count > 1 ? t->batch_passes : t->panel_passes;
     int64_t width = min64(passes * kernels->pass_width(&plan), min64(t->panel_width, WIDEST_PANEL));
     while (width > 1 && kernels->shared_bytes(&plan, width) > on(q)->limits->shared_bytes)
         width /= 2;

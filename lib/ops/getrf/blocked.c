@@ -87,13 +87,6 @@ static void factor_block_column(const queue *q, view a, pivots p, int64_t k, int
     q->runtime->phase(NULL);
 }
 
-/* The next panel must get its multiprocessors before gemm takes them all. Where the panels decide
- * the time, the swaps and the solve for `rest` come between, which gives it a safe head start. */
-static bool gives_head_start(const queue *q, view rest)
-{
-    return !order_reaches(rest, 0, tuned(q, rest)->head_start_below);
-}
-
 /* The update of `rest`, and the swaps on `left`. A large one goes in growing pieces, each swapped
  * and solved on another queue while gemm works on the one before. */
 static void update_rest(const queue *q, view left, view done, view rest, pivots p,
@@ -105,7 +98,9 @@ static void update_rest(const queue *q, view left, view done, view rest, pivots 
     int64_t width =
         pipelined ? min64(rest.cols, round_up(ceil_div(rest.cols, t->pipeline_share), t->gemm_tile))
                   : rest.cols;
-    const bool head_start = gives_head_start(q, rest);
+    /* The next panel must get its multiprocessors before gemm takes them all. Where the panels
+     * decide the time, the swaps and the solve come between, which gives it a safe head start. */
+    const bool head_start = !order_reaches(rest, 0, t->head_start_below);
     wait_event(q, head_start ? panel_ready : NO_EVENT);
     swap_and_solve(q, left, done, some_columns(rest, 0, width), p);
     wait_event(q, head_start ? NO_EVENT : panel_ready);
@@ -140,9 +135,6 @@ static int64_t factor_blocked(const queue *q, view a, pivots p, bool may_defer)
         const view done = some_columns(rows, k, width);
         const view rest = columns_from(rows, early ? next + next_width : next);
         const pivots swaps = some_pivots(p, k, width);
-        /* q needs `done`. A head start makes it wait for later work on `ahead` anyway. */
-        if (look_ahead && k > 0 && !(early && gives_head_start(q, rest)))
-            order_after(q, &ahead);
         event panel_ready = NO_EVENT;
         if (early) {
             wait_event(&ahead, updated);
@@ -153,17 +145,17 @@ static int64_t factor_blocked(const queue *q, view a, pivots p, bool may_defer)
         q->runtime->phase("update");
         update_rest(q, some_columns(rows, deferred, k - deferred), done, rest, swaps, panel_ready);
         q->runtime->phase(NULL);
-        if (early)
+        if (early) {
             updated = record_event(q);
-        else if (next_width > 0)
+            order_after(q, &ahead);
+        } else if (next_width > 0) {
             factor_block_column(q, a, p, next, next_width);
+        }
         if (may_defer && order_reaches(a, k, t->defer_from))
             deferred = next;
         k = next;
         width = next_width;
     }
-    if (look_ahead && stopped(q))
-        order_after(q, &ahead);
     drop_event(q->engine, updated);
     return deferred;
 }

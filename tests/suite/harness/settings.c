@@ -45,7 +45,7 @@ void tune_small(gpulu_context *context)
 
 typedef struct panel_case {
     const char *name;
-    int64_t threads, block_rows, cluster_blocks, grid_blocks, width;
+    int64_t threads, block_rows, wide_rows, cluster_blocks, grid_blocks, width;
     int64_t rows, cols;
 } panel_case;
 
@@ -53,24 +53,26 @@ void for_each_panel_shape(gpulu_context *c, const char *prefix,
                           void (*body)(gpulu_context *c, int64_t rows, int64_t cols))
 {
     static const panel_case cases[] = {
-        {"one block", 256, 2048, 0, 0, 128, 250, 127},
-        {"one block, 2 rows", 256, 2048, 0, 0, 128, 500, 40},
-        {"one block, 4 rows", 256, 2048, 0, 0, 64, 1000, 36},
-        {"one block, 8 rows", 256, 2048, 0, 0, 64, 2000, 20},
-        {"cluster", 64, 64, 4, 0, 256, 250, 135},
-        {"cluster, 2 rows", 64, 64, 2, 0, 64, 600, 40},
-        {"cluster, 4 rows", 64, 64, 2, 0, 64, 1100, 36},
-        {"cluster, 8 rows", 64, 64, 2, 0, 64, 2100, 20},
-        {"cluster of 16", 64, 64, 16, 0, 32, 1000, 12},
-        {"cluster of 128 threads", 128, 64, 4, 0, 16, 300, 20},
-        {"cluster whose blocks run out of rows", 32, 32, 4, 0, 64, 65, 64},
-        {"grid whose blocks run out of rows", 32, 32, 0, 4, 64, 65, 64},
-        {"grid", 64, 64, 0, 4, 128, 250, 70},
-        {"grid, 2 rows", 64, 64, 0, 2, 64, 600, 40},
-        {"grid, 4 rows", 64, 64, 0, 2, 64, 1100, 36},
-        {"grid, 8 rows", 64, 64, 0, 2, 64, 2100, 20},
-        {"grid beyond a cluster", 64, 64, 2, 4, 64, 4200, 10},
-        {"one block, too tall for any other way", 64, 64, 0, 0, 64, 2500, 12},
+        {"one block", 256, 2048, 0, 0, 0, 256, 250, 70},
+        {"one block, 2 rows", 256, 2048, 0, 0, 0, 128, 500, 40},
+        {"one block, 4 rows", 256, 2048, 0, 0, 0, 64, 1000, 36},
+        {"one block, 8 rows", 256, 2048, 0, 0, 0, 64, 2000, 20},
+        {"cluster, wide", 64, 64, 4096, 4, 0, 128, 250, 70},
+        {"cluster", 64, 64, 0, 4, 0, 128, 200, 70},
+        {"cluster, 2 rows", 64, 64, 0, 2, 0, 64, 600, 40},
+        {"cluster, 4 rows", 64, 64, 0, 2, 0, 64, 1100, 36},
+        {"cluster, 8 rows", 64, 64, 0, 2, 0, 64, 2100, 20},
+        {"cluster of 16", 64, 64, 4096, 16, 0, 32, 1000, 12},
+        {"cluster of 128 threads", 128, 64, 4096, 4, 0, 16, 300, 20},
+        {"cluster whose blocks run out of rows", 32, 32, 4096, 4, 0, 64, 65, 64},
+        {"grid whose blocks run out of rows", 32, 32, 4096, 0, 4, 64, 65, 64},
+        {"grid, wide", 64, 64, 4096, 0, 4, 128, 250, 70},
+        {"grid", 64, 64, 0, 0, 4, 128, 200, 70},
+        {"grid, 2 rows", 64, 64, 0, 0, 2, 64, 600, 40},
+        {"grid, 4 rows", 64, 64, 0, 0, 2, 64, 1100, 36},
+        {"grid, 8 rows", 64, 64, 0, 0, 2, 64, 2100, 20},
+        {"grid beyond a cluster", 64, 64, 0, 2, 4, 64, 4200, 10},
+        {"one block, too tall for any other way", 64, 64, 0, 0, 0, 64, 2500, 12},
     };
     tune(c, "short_rows", 0);
     tune(c, "tile_rows", 0);
@@ -80,12 +82,12 @@ void for_each_panel_shape(gpulu_context *c, const char *prefix,
         begin_case("%s", p->name);
         tune(c, "panel_threads", p->threads);
         tune(c, "block_rows", p->block_rows);
+        tune(c, "wide_rows", p->wide_rows);
         tune(c, "cluster_blocks", p->cluster_blocks);
         tune(c, "grid_blocks", p->grid_blocks);
         tune(c, "panel_width", p->width);
         tune(c, "least_block", p->width);
         tune(c, "panel_passes", 16);
-        tune(c, "wide_passes", 16);
         body(c, p->rows, p->cols);
         end_case();
     }

@@ -3,8 +3,7 @@
  * A thread owns ROWS rows for the whole launch, and holds WIDTH columns of them in registers. Rows
  * are relabelled, not moved, until the end. Each elimination shifts the registers down by one, so
  * the current column is always the first and the loop needs no unrolling. A panel wider than WIDTH
- * takes several passes, each followed by an update of the columns to its right. With one row a
- * thread the passes are widest, and that update is wide_update.cuh's.
+ * takes several passes, each followed by an update of the columns to its right.
  *
  * A pass may first be tried without swaps (unswapped.cuh). Nothing is stored until the whole team
  * has found that none was needed; otherwise the rest of the panel is searched. */
@@ -14,7 +13,6 @@
 #include "swaps.cuh"
 #include "team.cuh"
 #include "unswapped.cuh"
-#include "wide_update.cuh"
 
 namespace
 {
@@ -28,18 +26,16 @@ struct panel_arguments {
     char *messages;
 };
 
-template <typename T, int ROWS, int WIDTH> struct panel {
-    static constexpr bool WIDE = ROWS == 1;
+template <typename T, int ROWS, int WIDTH, bool PASSES> struct panel {
     using diagonal_type = unswapped_pass<T, WIDTH>;
     using candidate_type = pivot_candidate<T, WIDTH>;
     using team_type = team<candidate_type>;
     static constexpr int PACK = pack<T>::size;
     /* Columns that a thread updates together. */
-    static constexpr int TOGETHER = (sizeof(T) == 16 ? 8 : 16) / ROWS;
+    static constexpr int TOGETHER = (sizeof(T) == 16 ? 8 : 16) / (ROWS + (ROWS == 1));
     static constexpr int PITCH = diagonal_type::PITCH; /* of L and U in shared memory */
     static constexpr int QUARTER = WIDTH / 4;
     static constexpr int PASS_WIDTH = WIDTH;
-    using update_type = wide_update<T, WIDTH, PITCH>;
 
     /* Offsets into shared memory, which starts with the swaps. */
     struct layout {
@@ -49,8 +45,7 @@ template <typename T, int ROWS, int WIDTH> struct panel {
                                    int cols)
         {
             const bool tries = method != PANEL_SEARCHING;
-            const int padded = WIDE ? update_type::padded(cols - WIDTH) : cols - WIDTH + TOGETHER;
-            const size_t rest = cols > WIDTH ? (size_t)padded : 0;
+            const size_t rest = PASSES && cols > WIDTH ? (size_t)(cols - WIDTH + TOGETHER) : 0;
             sources = WIDEST_PANEL * sizeof(int);
             moves = sources + WIDTH * sizeof(int);
             team = moves + (sizeof(row_move) << moves_shift(cols));
@@ -177,8 +172,8 @@ template <typename T, int ROWS, int WIDTH> struct panel {
             factor_columns<LIVE - QUARTER>(crew, c, column, start, end);
     }
 
-    /* The team votes in `vote`, which a thread that needs a swap sets to zero; without one, nothing
-     * is checked. Returns whether the pass is done. */
+    /* The team votes in `vote`, which a thread that needs
+     * a swap sets to zero; without one, nothing is checked. Returns whether the pass is done. */
     DEVICE bool try_pass(team_type &crew, const diagonal_type &diagonal, T *matrix, int start,
                          volatile int32_t *vote)
     {
@@ -293,28 +288,6 @@ template <typename T, int ROWS, int WIDTH> struct panel {
         }
     }
 
-    /* Brings the columns after the pass up to date. */
-    DEVICE void apply_pass(team_type &crew, T *matrix, int rows, int cols, int start, const T *l,
-                           T *u)
-    {
-        const int after = start + WIDTH;
-        if constexpr (WIDE) {
-            T *rest = matrix + after * ld;
-            update_type update = {rest, ld, rows, cols - after, sources, first_row, {}};
-            __syncthreads();
-            update.solve(l, crew.rank, crew.blocks);
-            crew.sync();
-            update.load_multipliers();
-            update.load_upper(u);
-            update.subtract(u, position[0] >= after);
-        } else {
-            solve_rest(matrix, start, cols - after, l, u);
-            load(start, WIDTH, after);
-            crew.sync(); /* no pivot row is overwritten before every block has read it */
-            update_rest(start, cols, u);
-        }
-    }
-
     DEVICE void run(const panel_arguments &in)
     {
         const int cols = (int)in.a.cols;
@@ -363,14 +336,19 @@ template <typename T, int ROWS, int WIDTH> struct panel {
                 factor_columns<WIDTH>(crew, choose(start), start, start, start + count);
                 crew.sync();
             }
-            if (start + WIDTH >= cols)
+            if (!PASSES || start + WIDTH >= cols)
                 break;
-            if (!unswapped)
-                load_lower(matrix, start, l);
-            apply_pass(crew, matrix, (int)in.a.rows, cols, start, l, u);
-            if (unswapped)
-                crew.sync(); /* every block reads the next diagonal block */
-            start += WIDTH;
+            if constexpr (PASSES) {
+                if (!unswapped)
+                    load_lower(matrix, start, l);
+                solve_rest(matrix, start, cols - start - WIDTH, l, u);
+                load(start, WIDTH, start + WIDTH);
+                crew.sync(); /* no pivot row is overwritten before every block has read it */
+                update_rest(start, cols, u);
+                if (unswapped)
+                    crew.sync(); /* every block reads the next diagonal block */
+                start += WIDTH;
+            }
         }
         if (unswapped)
             return;

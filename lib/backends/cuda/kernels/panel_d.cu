@@ -4,7 +4,7 @@ const panel_kernels panel_kernels_d = panel_shapes<double>::table;
 
 int largest_cluster(cudaStream_t stream)
 {
-    const auto kernel = getrf_panel<panel<double, 2, 32>>;
+    const auto kernel = getrf_panel<panel<double, 2, 32, true>>;
     if (!compiled_for_clusters(kernel))
         return 0;
     for (unsigned blocks = 16; blocks > 1; blocks /= 2)

@@ -12,18 +12,20 @@ template <typename Panel> struct shape_tag {
 };
 
 template <typename T> struct panel_shapes {
-    /* A thread holds at most 128 registers of elements. */
+    /* A thread holds about 128 registers of elements, or half that with one narrow row. */
     template <typename Body> static auto with_shape(const panel_plan *plan, Body body)
     {
         constexpr int full = 512 / (int)sizeof(T);
-        constexpr int widest = full < 64 ? full : 64;
+        constexpr int narrow = sizeof(T) == 16 ? 16 : 32;
+        if (plan->wide)
+            return body(shape_tag<panel<T, 1, 2 * narrow, false>>{});
         if (plan->rows == 1)
-            return body(shape_tag<panel<T, 1, widest>>{});
+            return body(shape_tag<panel<T, 1, narrow, true>>{});
         if (plan->rows == 2)
-            return body(shape_tag<panel<T, 2, widest / 2>>{});
+            return body(shape_tag<panel<T, 2, narrow, true>>{});
         if (plan->rows == 4)
-            return body(shape_tag<panel<T, 4, full / 4>>{});
-        return body(shape_tag<panel<T, PANEL_MOST_ROWS, full / PANEL_MOST_ROWS>>{});
+            return body(shape_tag<panel<T, 4, full / 4, true>>{});
+        return body(shape_tag<panel<T, PANEL_MOST_ROWS, full / PANEL_MOST_ROWS, true>>{});
     }
 
     static int pass_width(const panel_plan *plan)

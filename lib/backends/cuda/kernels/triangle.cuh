@@ -65,18 +65,12 @@ DEVICE void load_triangle(T *shared, const T *t, int64_t ld, int n, orientation 
                            [&](int i, int k, T value) { shared[column_start(k) + i] = value; });
 }
 
-/* A lane's view of a loaded triangle: it owns rows lane and lane + 32. With a PITCH, the triangle
- * is instead part of a square. */
-template <typename T, bool UNIT, int PITCH = 0> struct warp_triangle {
+/* A lane's view of a loaded triangle: it owns rows lane and lane + 32. */
+template <typename T, bool UNIT> struct warp_triangle {
     const T *shared;
     int n;
     divisor<T> diagonal[2];
     bool mild; /* no diagonal entry is near the ends of the range */
-
-    DEVICE const T *column_at(int k) const
-    {
-        return shared + (PITCH > 0 ? k * PITCH : column_start(k));
-    }
 
     DEVICE warp_triangle(const T *loaded, int order)
         : shared(loaded), n(order), diagonal{}, mild(true)
@@ -87,7 +81,7 @@ template <typename T, bool UNIT, int PITCH = 0> struct warp_triangle {
 #pragma unroll
             for (int half = 0; half < 2; half++) {
                 const int i = lane_index() + 32 * half;
-                const T pivot = i < n ? column_at(i)[i] : make<T>(1);
+                const T pivot = i < n ? shared[column_start(i) + i] : make<T>(1);
                 const real_of<T> size = abs1(pivot);
                 diagonal[half] = prepare_divisor(pivot);
                 extreme |= !(size < bound && size > 1 / bound);
@@ -115,7 +109,7 @@ template <typename T, bool UNIT, int PITCH = 0> struct warp_triangle {
             const int steps = min(32, n - 32 * half);
 #pragma unroll UNROLLED
             for (int k = 0; k < steps; k++) {
-                const T *column = column_at(32 * half + k) + lane_index();
+                const T *column = shared + column_start(32 * half + k) + lane_index();
                 const T entry = column[32 * half];
                 const T near = early(lane_index() > k ? entry : T{}, half);
                 const T far = early(column[32], 1);
