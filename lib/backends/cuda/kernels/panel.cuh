@@ -172,8 +172,8 @@ template <typename T, int ROWS, int WIDTH, bool PASSES> struct panel {
             factor_columns<LIVE - QUARTER>(crew, c, column, start, end);
     }
 
-    /* The team votes in `vote`, which a thread that needs
-     * a swap sets to zero; without one, nothing is checked. Returns whether the pass is done. */
+    /* The team votes in `vote`, which a thread that needs a swap sets to zero; without one, nothing
+     * is checked. Returns whether the pass is done. */
     DEVICE bool try_pass(team_type &crew, const diagonal_type &diagonal, T *matrix, int start,
                          volatile int32_t *vote)
     {

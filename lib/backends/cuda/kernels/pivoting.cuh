@@ -168,6 +168,29 @@ template <int ROWS> DEVICE void swap_positions(int (&position)[ROWS], int k, int
         position[r] = position[r] == chosen ? k : position[r] == k ? chosen : position[r];
 }
 
+/* A pivot that was not searched for. Partial pivoting would have chosen it too, unless an entry
+ * below it is larger: it takes the first among equals. */
+template <typename T> struct given_pivot {
+    divisor<T> by;
+    T value;
+    uint64_t size;
+
+    static DEVICE given_pivot of(T value)
+    {
+        return {divisor_of<false>(value), value, key_of(value, 0).size};
+    }
+
+    DEVICE bool is_outgrown_by(T entry) const
+    {
+        return key_of(entry, 0).size > size;
+    }
+
+    DEVICE T multiplier_for(T entry) const
+    {
+        return multiplier(entry, value, by);
+    }
+};
+
 } // namespace
 
 #endif

@@ -284,11 +284,10 @@ template <typename T, int ROWS, int WIDTH> struct short_panel {
             square[c] = c < count ? shared.square[c] : strip_entries{};
 #pragma unroll
         for (int c = 0; c < STRIP; c++) {
-            const T pivot = square[c].at[c];
-            const divisor<T> by = divisor_of<false>(pivot);
+            const given_pivot<T> p = given_pivot<T>::of(square[c].at[c]);
 #pragma unroll
             for (int below = c + 1; below < STRIP; below++) {
-                const T quotient = multiplier(square[below].at[c], pivot, by);
+                const T quotient = p.multiplier_for(square[below].at[c]);
 #pragma unroll
                 for (int j = c + 1; j < STRIP; j++)
                     square[below].at[j] =
@@ -301,8 +300,8 @@ template <typename T, int ROWS, int WIDTH> struct short_panel {
                 for (int left = 0; left < c; left++)
                     value = minus_product(value, factor[left][r], square[left].at[c]);
                 const bool below = position[r] > k + c;
-                const T quotient = multiplier(value, pivot, by);
-                outgrew |= below & (key_of(value, 0).size > key_of(pivot, 0).size);
+                const T quotient = p.multiplier_for(value);
+                outgrew |= below & p.is_outgrown_by(value);
                 factor[c][r] = below ? quotient : T{};
                 finished[c][r] = below ? quotient : value;
             }

@@ -1,8 +1,8 @@
 /* Solves with a triangle of order up to 256, in one launch.
  *
- * A warp owns a few whole vectors, and a lane every 32nd entry of them, so an unknown
- * reaches the others by a shuffle. After each band of 32 unknowns the registers shift down by one,
- * so the current band is always the first. The block's first warps own none: they pass the triangle
+ * A warp owns a few whole vectors, and a lane every 32nd entry of them, so an unknown reaches the
+ * others by a shuffle. After each band of 32 unknowns the registers shift down by one, so the
+ * current band is always the first. The block's first warps own none: they pass the triangle
  * through a ring in shared memory, a stage of a few columns at a time, with a barrier for each. */
 #include "triangle.cuh"
 
