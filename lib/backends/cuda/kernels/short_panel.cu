@@ -62,10 +62,11 @@ cudaError_t launch_getrf_short_panel(const launcher *on, view a, pivots p, bool 
                                       (uint64_t *)(messages + SWAPS_AT),
                                       (uint64_t *)(messages + COLUMNS_AT)};
     const size_t bytes = (size_t)short_panel_bytes(a.type, a.rows, a.cols);
-    const view plain = packed(a.type, in.columns, padded_rows(a.type, a.rows), a.cols, 1);
+    const int64_t height = padded_rows(a.type, a.rows);
+    const view plain = some_rows(packed(a.type, in.columns, height, a.cols, 1), 0, a.rows);
     return with_shape(a.type, a.rows, [&](auto *shape) {
         using Shape = std::remove_pointer_t<decltype(shape)>;
-        const int64_t threads = plain.rows / Shape::THREAD_ROWS;
+        const int64_t threads = height / Shape::THREAD_ROWS;
         cudaError_t error = tries ? launch_getrf_tiles(on, a, plain, p, true)
                                   : cudaMemsetAsync(messages, 0xff, bytes, on->stream);
         if (error == cudaSuccess && tries)

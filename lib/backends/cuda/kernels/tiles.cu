@@ -9,6 +9,7 @@
  * than the pivot that it is divided by. Where one is, that column of tiles and those to its right
  * are spoiled, and work on them stops. */
 #include "diagonal_block.cuh"
+#include "tile_product.cuh"
 
 namespace
 {
@@ -30,9 +31,9 @@ template <typename T> struct tile {
     using diagonal_type = diagonal_block<T, TILE>;
     static constexpr int PACK = pack<T>::size;
     static constexpr int PITCH = diagonal_type::PITCH;
-    /* In the products a thread has ROWS x COLS entries. */
-    static constexpr int ROWS = 4, COLS = 2;
-    static constexpr int SHARE = TILE / PARTS; /* and in the solves this many */
+    static constexpr int SHARE = TILE / PARTS; /* a thread's entries in the solves */
+    using product = tile_product<T>;
+    static_assert(product::PITCH == PITCH && TILE_THREADS == THREADS, "they share the tiles");
 
     struct memory {
         alignas(16) T left[TILE * PITCH], above[TILE * PITCH];
@@ -95,92 +96,28 @@ template <typename T> struct tile {
         return broadcast(finished);
     }
 
-    /* Starts to copy a finished tile. Its entry (i, j) goes to place(i, j); zeros fill it up. */
-    template <typename Place> DEVICE void fetch(int tile_row, int tile_col, Place place) const
-    {
-        const int i = tile_row * TILE + lane_index();
-        const int first = tile_col * TILE + warp_index();
-        const T *entry = elements<T>(in.factors, 0) + i + first * in.factors.ld;
-#pragma unroll
-        for (int j = 0; j < TILE; j += PARTS, entry += PARTS * in.factors.ld) {
-            T *target = place(lane_index(), warp_index() + j);
-            if (i < (int)in.a.rows && first + j < (int)in.a.cols)
-                copy_async(target, entry);
-            else
-                *target = T{};
-        }
-    }
-
-    /* ---- The products. Neighbouring lanes share their rows or their columns, which lets shared
-     * memory serve twice as many at once. ---- */
-
-    static DEVICE int product_row(int r)
-    {
-        const int group = (lane_index() & 1) | (lane_index() >> 1 & 6);
-        return (r / PACK * 8 + group) * PACK + r % PACK;
-    }
-
-    static DEVICE int product_column(int c)
-    {
-        return (lane_index() >> 1 & 1) + thread_index() / 16 * 2 + c * (TILE / COLS);
-    }
-
-    DEVICE void subtract_product(T (&sum)[ROWS][COLS]) const
-    {
-#pragma unroll 4
-        for (int first = 0; first < TILE; first += PACK) {
-            pack<T> u[COLS];
-#pragma unroll
-            for (int c = 0; c < COLS; c++)
-                u[c] = *(const pack<T> *)&shared.above[first + product_column(c) * PITCH];
-#pragma unroll
-            for (int k = 0; k < PACK; k++)
-#pragma unroll
-                for (int r = 0; r < ROWS; r += PACK) {
-                    const pack<T> l =
-                        *(const pack<T> *)&shared.left[product_row(r) + (first + k) * PITCH];
-#pragma unroll
-                    for (int e = 0; e < PACK * COLS; e++) {
-                        T &value = sum[r + e / COLS][e % COLS];
-                        value = minus_product(value, l.at[e / COLS], u[e % COLS].at[k]);
-                    }
-                }
-        }
-    }
-
     /* Leaves the updated tile in shared.left, unless it is spoiled. The first step's products are
      * subtracted one by one, so that equal rows of a small matrix cancel exactly. The others are
      * added up first, which rounds a large entry less often. */
     DEVICE bool update() const
     {
-        const T *a = elements<T>(in.a, 0);
-        T early[ROWS][COLS] = {};
-        T sum[ROWS][COLS];
-        const auto each = [](auto visit) {
-#pragma unroll
-            for (int e = 0; e < ROWS * COLS; e++)
-                visit(e % ROWS, e / ROWS);
-        };
-        each([&](int r, int c) {
-            const int i = row * TILE + product_row(r);
-            const int j = col * TILE + product_column(c);
-            sum[r][c] = i < (int)in.a.rows && j < (int)in.a.cols ? a[i + j * in.a.ld] : T{};
-        });
+        product early = {};
+        product sum = product::entries_of(in.a, row, col);
 #pragma unroll 1
         for (int step = 0, finished = 0; step < min(row, col); step++) {
             if (step == finished && (finished = wait_for(step + 1, step + 1)) < 0)
                 return false;
-            fetch(row, step, [&](int i, int j) { return &shared.left[i + j * PITCH]; });
-            fetch(step, col, [&](int i, int j) { return &shared.above[i + j * PITCH]; });
+            product::fetch(shared.left, in.factors, row, step);
+            product::fetch(shared.above, in.factors, step, col);
             finish_copies();
             __syncthreads();
-            subtract_product(sum);
+            sum.subtract(shared.left, shared.above);
             if (step == 0)
-                each([&](int r, int c) { early[r][c] = sum[r][c], sum[r][c] = T{}; });
+                early = sum, sum = {};
             __syncthreads();
         }
-        each([&](int r, int c) {
-            shared.left[product_row(r) + product_column(c) * PITCH] = plus(early[r][c], sum[r][c]);
+        product::for_each_entry([&](int e, int i, int j) {
+            shared.left[i + j * PITCH] = plus(early.at[e], sum.at[e]);
         });
         return true;
     }
@@ -217,7 +154,7 @@ template <typename T> struct tile {
         const int step = min(row, col);
         const int64_t d = step * TILE + thread_index();
         const bool has_pivot = row > col && thread_index() < TILE;
-        fetch(step, step, [&](int i, int j) {
+        fetch_tile<T>(in.factors, step, step, [&](int i, int j) {
             const int k = row > col ? i : j;
             const int entry = row > col ? j : i;
             return coefficients(k, entry % PARTS) + ((entry / PARTS - k / PARTS) & (SHARE - 1));
