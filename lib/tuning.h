@@ -38,6 +38,9 @@ typedef struct tuning {
     int64_t panel_width; /* widest panel factored in one step; on CUDA at most 256 */
     int64_t own_order; /* the CPU needs no BLAS up to the work of this order; above any cpu_order */
     int64_t gemm_tile; /* pieces of a large product are a multiple of this wide */
+    /* On CUDA our own kernel subtracts one matrix's products of up to this many multiplications,
+     * and this inner size. */
+    int64_t small_product, small_product_depth;
     int64_t long_map_from; /* on CUDA, warps turn this many swaps into a permutation, */
     int64_t long_map_rows; /* up to this many rows; beyond, a thread a row fills the device */
 
@@ -68,9 +71,9 @@ typedef struct tuning {
     int64_t block_128_from, block_256_from, block_512_from, block_1024_from;
     int64_t fast_512_from, fast_1024_from; /* the same under fast math */
     int64_t look_ahead_from;               /* smallest order whose panels run beside the updates */
-    int64_t
-        head_start_below; /* with less than this order left, updates wait for the panel to start */
-    int64_t defer_from;   /* while this order is left, swaps to the left wait until the end */
+    int64_t head_start_below; /* with less than this order left, updates wait for the panel, */
+    int64_t joint_below;      /* and with less than this, its queue does all the swaps and solves */
+    int64_t defer_from;       /* while this order is left, swaps to the left wait until the end */
     int64_t defer_columns, defer_share; /* and go through this many columns, or one in this many */
     int64_t pipeline_from;   /* while this order is left, swaps and solves run beside gemm, */
     int64_t pipeline_share;  /* after a first piece of one column in this many, */

@@ -93,6 +93,25 @@ static void wide_triangles(void)
     }
 }
 
+/* Our own products, with ragged tiles and one to four of them along the inner size; then cuBLAS's
+ * in their place. */
+static void small_products(void)
+{
+    static const int64_t cases[][3] = {{45, 45, 7}, {97, 75, 33}, {70, 130, 64}, {230, 230, 100}};
+    gpulu_context *c = fresh_context();
+    tune(c, "short_rows", 0);
+    tune(c, "wide_triangle", 0);
+    for (size_t s = 0; s < COUNT(cases) && cases[s][0] <= sized(97, 230, 230); s++) {
+        if (!sampled(s))
+            continue;
+        tune(c, "least_block", cases[s][2]);
+        tune(c, "small_product", INT32_MAX);
+        exercise_random(c, cases[s][0], cases[s][1], 1, varied(s));
+        tune(c, "small_product", 0);
+        exercise_random(c, cases[s][0], cases[s][1], 1, varied(s));
+    }
+}
+
 static void batches_in_chunks(void)
 {
     const layout layouts[] = {at_home(),
@@ -189,6 +208,7 @@ const test tuned_tests[] = {
     {"overlapped-travel", overlapped_travel, "sdcZ", ON_BACKENDS, REDUCED},
     {"solves-in-pieces", solves_in_pieces, "sdCz", ON_BACKENDS | ON_VENDOR, REDUCED},
     {"wide-triangles", wide_triangles, "sdcz", ON_NATIVE, REDUCED},
+    {"small-products", small_products, "sdcz", ON_NATIVE, REDUCED},
     {"batches-in-chunks", batches_in_chunks, "Sdcz", ON_BACKENDS | ON_VENDOR, REDUCED},
     {"batch-solves", batch_solves, "sdcz", ON_CPU | ON_NATIVE, REDUCED},
     {"small-leaves", small_leaves, "sDcz", ON_BACKENDS, REDUCED},

@@ -1,4 +1,4 @@
-/* gemm: which of cuBLAS's routines a product takes, and the scratch that each queue needs. */
+/* gemm: which routine a product takes, ours or cuBLAS's, and the scratch that each queue needs. */
 #include "backends/cuda/libraries.h"
 #include "backends/cuda/state.h"
 
@@ -49,6 +49,17 @@ static bool is_large(const queue *q, product p)
            min64(p.c.rows, p.c.cols) >= t->fast_from / 4;
 }
 
+static bool is_plain_update(product p)
+{
+    return p.trans == GPULU_NO_TRANS && p.alpha == -1 && p.beta == 1;
+}
+
+static bool is_small(const queue *q, product p)
+{
+    const tuning *t = tuned(q, p.c);
+    return p.b.rows <= t->small_product_depth && p.c.rows * p.c.cols <= t->small_product / p.b.rows;
+}
+
 static cublasStatus_t gemm_batched(const queue *q, product p, const void *alpha, const void *beta)
 {
     const view views[] = {p.a, p.b, p.c};
@@ -81,14 +92,15 @@ void cuda_gemm(const queue *q, product p)
         status = TYPED(gemmStridedBatched_64, type, blas_on(q), op, CUBLAS_OP_N, p.c.rows, p.c.cols,
                        p.b.rows, alpha, a, p.a.ld, p.a.stride, b, p.b.ld, p.b.stride, beta, c,
                        p.c.ld, p.c.stride, p.c.count);
-    else if (fast && !is_double(type) && cuda_queue_of(q)->split.rows > 0 && p.alpha == -1 &&
-             p.beta == 1 && op == CUBLAS_OP_N)
+    else if (fast && !is_double(type) && cuda_queue_of(q)->split.rows > 0 && is_plain_update(p))
         split_subtract(q, p.c, p.a, p.b);
     else if (suits_emulation(q, p))
         emulated_gemm(q, p);
     else if (fast && type == TYPE_COMPLEX_DOUBLE)
         status = cublas.Zgemm3m_64(blas_on(q), op, CUBLAS_OP_N, p.c.rows, p.c.cols, p.b.rows, alpha,
                                    a, p.a.ld, b, p.b.ld, beta, c, p.c.ld);
+    else if (is_plain_update(p) && is_small(q, p))
+        check(q->engine, launch_small_product(on(q), p.c, p.a, p.b), "the small product kernel");
     else
         plain_gemm(q, p);
     check_blas(q, status, "cuBLAS's gemm");

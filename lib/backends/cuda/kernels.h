@@ -79,9 +79,13 @@ cudaError_t launch_getrf_short_panel(const launcher *on, view a, pivots p, bool 
 /* tiles.cu */
 enum { TILE = 32 };
 int64_t tile_message_bytes(int64_t rows);
-/* LU without swaps, into `factors`, which may be a itself. With `checks`, the first word of the
- * messages then counts the columns of tiles at the end that partial pivoting must do again. */
+/* LU without swaps, into `factors`, which has a's shape and may be a itself. With `checks`, the
+ * first word of the messages then counts the columns of tiles at the end that partial pivoting must
+ * do again. */
 cudaError_t launch_getrf_tiles(const launcher *on, view a, view factors, pivots p, bool checks);
+
+/* small_product.cu: c -= a b, for one matrix. */
+cudaError_t launch_small_product(const launcher *on, view c, view a, view b);
 
 /* tall_panel.cu */
 /* Whether this build has code for the current device. */

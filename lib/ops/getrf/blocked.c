@@ -80,39 +80,79 @@ int64_t getrf_blocked_columns(const tuning *t, view a)
                : 0;
 }
 
-static void factor_block_column(const queue *q, view a, pivots p, int64_t k, int64_t width)
+/* A block column, and the columns on either side that its swaps go to, from its first row on. */
+typedef struct step {
+    view left, column, right;
+    pivots swaps;
+} step;
+
+/* The step that starts at k. Its swaps leave out the first `deferred` columns. */
+static step step_at(const queue *q, view a, pivots p, int64_t k, int64_t deferred)
+{
+    const int64_t width = step_width(q, a, k);
+    const view rows = rows_from(a, k);
+    return (step){some_columns(rows, deferred, k - deferred), some_columns(rows, k, width),
+                  columns_from(rows, k + width), some_pivots(p, k, width)};
+}
+
+static void factor_block_column(const queue *q, step s)
 {
     q->runtime->phase("panel");
-    factor_recursively(q, block(a, k, k, a.rows - k, width), some_pivots(p, k, width));
+    factor_recursively(q, s.column, s.swaps);
     q->runtime->phase(NULL);
 }
 
-/* The update of `rest`, and the swaps on `left`. A large one goes in growing pieces, each swapped
- * and solved on another queue while gemm works on the one before. */
-static void update_rest(const queue *q, view left, view done, view rest, pivots p,
-                        event panel_ready)
+/* The swaps and the update of a step, whose gemm waits for `panel_ready`. A large update goes in
+ * growing pieces, each swapped and solved on another queue while gemm works on the one before. */
+static void update(const queue *q, step s, event panel_ready)
 {
-    const tuning *t = tuned(q, rest);
-    const bool pipelined = order_reaches(rest, 0, t->pipeline_from);
+    const tuning *t = tuned(q, s.right);
     const queue helper = sibling(q, QUEUE_SWAP);
-    int64_t width =
-        pipelined ? min64(rest.cols, round_up(ceil_div(rest.cols, t->pipeline_share), t->gemm_tile))
-                  : rest.cols;
-    /* The next panel must get its multiprocessors before gemm takes them all. Where the panels
-     * decide the time, the swaps and the solve come between, which gives it a safe head start. */
-    const bool head_start = !order_reaches(rest, 0, t->head_start_below);
-    wait_event(q, head_start ? panel_ready : NO_EVENT);
-    swap_and_solve(q, left, done, some_columns(rest, 0, width), p);
-    wait_event(q, head_start ? NO_EVENT : panel_ready);
-    if (width < rest.cols)
+    const int64_t cols = s.right.cols;
+    int64_t width = order_reaches(s.right, 0, t->pipeline_from)
+                        ? min64(cols, round_up(ceil_div(cols, t->pipeline_share), t->gemm_tile))
+                        : cols;
+    q->runtime->phase("update");
+    swap_and_solve(q, s.left, s.column, some_columns(s.right, 0, width), s.swaps);
+    wait_event(q, panel_ready);
+    if (width < cols)
         order_after(&helper, q);
-    update_below(q, done, some_columns(rest, 0, width));
-    for (int64_t first = width; first < rest.cols; first += width) {
-        width = min64(t->pipeline_growth * width, rest.cols - first);
-        swap_and_solve(&helper, nothing_like(left), done, some_columns(rest, first, width), p);
+    update_below(q, s.column, some_columns(s.right, 0, width));
+    for (int64_t first = width; first < cols; first += width) {
+        width = min64(t->pipeline_growth * width, cols - first);
+        const view piece = some_columns(s.right, first, width);
+        swap_and_solve(&helper, nothing_like(piece), s.column, piece, s.swaps);
         order_after(q, &helper);
-        update_below(q, done, some_columns(rest, first, width));
+        update_below(q, s.column, piece);
     }
+    q->runtime->phase(NULL);
+}
+
+/* Updates and factors the next block column on the queue `ahead`, and updates the rest on q.
+ *
+ * The next panel must get its multiprocessors before gemm takes them all. Where the panels decide
+ * the time, the rest's swaps and solve come between, which gives it a safe head start. Where the
+ * host's launches do, `ahead` swaps and solves in all columns at once, and q has only the gemm. */
+static void update_and_look_ahead(const queue *q, const queue *ahead, step s, step next)
+{
+    const tuning *t = tuned(q, s.right);
+    const view urgent = some_columns(s.right, 0, next.column.cols);
+    const step rest = {s.left, s.column, columns_from(s.right, urgent.cols), s.swaps};
+    const bool joint = !order_reaches(rest.right, 0, t->joint_below);
+    const bool head_start = joint || !order_reaches(rest.right, 0, t->head_start_below);
+    /* With a head start, q waits for later work of `ahead` anyway. */
+    const event column_ready = head_start ? NO_EVENT : record_event(ahead);
+    order_after(ahead, q);
+    swap_and_solve(ahead, joint ? s.left : nothing_like(urgent), s.column, joint ? s.right : urgent,
+                   s.swaps);
+    update_below(ahead, s.column, urgent);
+    const event panel_ready = record_event(ahead);
+    factor_block_column(ahead, next);
+    wait_event(q, head_start ? panel_ready : column_ready);
+    if (joint)
+        update_below(q, rest.column, rest.right);
+    else
+        update(q, rest, head_start ? NO_EVENT : panel_ready);
 }
 
 /* Returns how many leading columns still lack the swaps of later block columns. While the updates
@@ -120,43 +160,28 @@ static void update_rest(const queue *q, view left, view done, view rest, pivots 
 static int64_t factor_blocked(const queue *q, view a, pivots p, bool may_defer)
 {
     const tuning *t = tuned(q, a);
-    const queue ahead = sibling(q, QUEUE_PANEL);
-    const bool look_ahead = order_reaches(a, 0, t->look_ahead_from);
+    const int64_t end = min64(a.rows, a.cols);
+    step s = step_at(q, a, p, 0, 0);
+    const bool look_ahead = s.column.cols < end && order_reaches(a, 0, t->look_ahead_from);
+    const queue ahead = look_ahead ? sibling(q, QUEUE_PANEL) : *q;
     int64_t deferred = 0;
-    int64_t width = step_width(q, a, 0);
-    factor_block_column(q, a, p, 0, width);
-    /* Recorded before q waits for a panel, so that the next one need not wait by way of q. */
-    event updated = look_ahead ? record_event(q) : NO_EVENT;
-    for (int64_t k = 0; width > 0 && !stopped(q);) {
-        const int64_t next = k + width;
-        const int64_t next_width = step_width(q, a, next);
-        const bool early = look_ahead && next_width > 0;
-        const view rows = rows_from(a, k);
-        const view done = some_columns(rows, k, width);
-        const view rest = columns_from(rows, early ? next + next_width : next);
-        const pivots swaps = some_pivots(p, k, width);
-        event panel_ready = NO_EVENT;
-        if (early) {
-            wait_event(&ahead, updated);
-            eliminate(&ahead, done, some_columns(rows, next, next_width), swaps);
-            panel_ready = record_event(&ahead);
-            factor_block_column(&ahead, a, p, next, next_width);
-        }
-        q->runtime->phase("update");
-        update_rest(q, some_columns(rows, deferred, k - deferred), done, rest, swaps, panel_ready);
-        q->runtime->phase(NULL);
-        if (early) {
-            updated = record_event(q);
-            order_after(q, &ahead);
-        } else if (next_width > 0) {
-            factor_block_column(q, a, p, next, next_width);
-        }
+    factor_block_column(q, s);
+    order_after(&ahead, q); /* From here on, `ahead` is where a step's column is ready. */
+    for (int64_t k = 0; k + s.column.cols < end && !stopped(q);) {
         if (may_defer && order_reaches(a, k, t->defer_from))
-            deferred = next;
-        k = next;
-        width = next_width;
+            deferred = k + s.column.cols;
+        k += s.column.cols;
+        const step next = step_at(q, a, p, k, deferred);
+        if (look_ahead) {
+            update_and_look_ahead(q, &ahead, s, next);
+        } else {
+            update(q, s, NO_EVENT);
+            factor_block_column(q, next);
+        }
+        s = next;
     }
-    drop_event(q->engine, updated);
+    order_after(q, &ahead);
+    update(q, s, NO_EVENT);
     return deferred;
 }
 
