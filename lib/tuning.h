@@ -66,9 +66,9 @@ typedef struct tuning {
     int64_t tile_load, tile_blocks;
 
     /* getrf: the width of a step grows with the order that is left */
-    int64_t least_block, widest_block; /* the last is used from block_1024_from on */
+    int64_t least_block, widest_block; /* the last is used from widest_from on */
     int64_t first_block; /* the first panel has nothing to hide behind, so is at most this wide */
-    int64_t block_128_from, block_256_from, block_512_from, block_1024_from;
+    int64_t block_128_from, block_256_from, block_512_from, widest_from;
     int64_t fast_512_from, fast_1024_from; /* the same under fast math */
     int64_t look_ahead_from;               /* smallest order whose panels run beside the updates */
     int64_t head_start_below; /* with less than this order left, updates wait for the panel, */

@@ -34,7 +34,7 @@ static void look_ahead(void)
 /* More pivots in a step than one list of swaps holds. */
 static void wide_steps(void)
 {
-    static const char *const thresholds[] = {"block_256_from", "block_512_from", "block_1024_from"};
+    static const char *const thresholds[] = {"block_256_from", "block_512_from", "widest_from"};
     gpulu_context *c = fresh_context();
     tune(c, "short_rows", 0);
     tune(c, "look_ahead_from", 100);

@@ -58,9 +58,10 @@ static int64_t step_width(const queue *q, view a, int64_t k)
 {
     const tuning *t = tuned(q, a);
     const bool fast = q->precision != PRECISION_FULL && t->fast_from > 0;
-    const int64_t widest_from = fast ? t->fast_1024_from : t->block_1024_from;
+    const int64_t widest_from = fast ? t->fast_1024_from : t->widest_from;
+    const int64_t widest = fast ? 1024 : t->widest_block;
     const int64_t wide_from = fast ? t->fast_512_from : t->block_512_from;
-    const int64_t width = order_reaches(a, k, widest_from)         ? t->widest_block
+    const int64_t width = order_reaches(a, k, widest_from)         ? widest
                           : order_reaches(a, k, wide_from)         ? 512
                           : order_reaches(a, k, t->block_256_from) ? 256
                           : order_reaches(a, k, t->block_128_from) ? 128
