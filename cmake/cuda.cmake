@@ -28,11 +28,12 @@ function(gpulu_find_nvcc)
     set(nvcc "${nvcc}" PARENT_SCOPE)
 endfunction()
 
-# Sets `result` to the default architectures. Code for X.0 also runs on X.1 and later. A GPU with no
-# code here compiles the PTX for 9.0, or that for 7.5. PTX loads only if the driver is as new as the
-# toolkit, so Blackwell gets code of its own wherever nvcc can make it, which is from CUDA 12.8.
+# Sets `result` to the default architectures. Code for X.0 also runs on X.1 and later, but 8.6 and
+# 8.9 reach their FP32 rate only with code for 8.6. A GPU with no code here compiles the PTX for 9.0,
+# or that for 7.5. PTX loads only if the driver is as new as the toolkit, so Blackwell gets code of
+# its own wherever nvcc can make it, which is from CUDA 12.8.
 function(gpulu_default_architectures result nvcc)
-    set(architectures 75 80-real 90)
+    set(architectures 75 80-real 86-real 90)
     execute_process(COMMAND "${nvcc}" --list-gpu-arch OUTPUT_VARIABLE known ERROR_QUIET)
     foreach(blackwell 100 120)
         if(known MATCHES "compute_${blackwell}")

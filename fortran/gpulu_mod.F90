@@ -40,6 +40,7 @@ module gpulu_impl_binding
     integer(c_int), parameter :: GPULU_OPTION_MEMORY_USED = 5
     integer(c_int), parameter :: GPULU_OPTION_PIVOTING = 6
     integer(c_int), parameter :: GPULU_OPTION_SHARED_DEVICE = 7
+    integer(c_int), parameter :: GPULU_OPTION_FP64_RATIO = 8
     integer(c_int), parameter :: GPULU_ALGORITHM_AUTO = 0
     integer(c_int), parameter :: GPULU_ALGORITHM_NATIVE = 1
     integer(c_int), parameter :: GPULU_ALGORITHM_VENDOR = 2
@@ -27404,6 +27405,7 @@ module gpulu_mod
     public :: GPULU_OPTION_MEMORY_USED
     public :: GPULU_OPTION_PIVOTING
     public :: GPULU_OPTION_SHARED_DEVICE
+    public :: GPULU_OPTION_FP64_RATIO
     public :: GPULU_ALGORITHM_AUTO
     public :: GPULU_ALGORITHM_NATIVE
     public :: GPULU_ALGORITHM_VENDOR

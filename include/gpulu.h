@@ -61,14 +61,15 @@ typedef enum gpulu_backend {
 } gpulu_backend;
 
 typedef enum gpulu_option {
-    GPULU_OPTION_BACKEND = 0,      /* read-only: the backend in use */
-    GPULU_OPTION_ALGORITHM = 1,    /* a gpulu_algorithm */
-    GPULU_OPTION_ASYNC = 2,        /* 1: calls on device data enqueue and return */
-    GPULU_OPTION_MEMORY_LIMIT = 3, /* bytes of backend memory; 0: whatever is free */
-    GPULU_OPTION_FAST_MATH = 4,    /* 1: allow split tensor-core and 3M products */
-    GPULU_OPTION_MEMORY_USED = 5,  /* read-only: bytes of backend memory that the context holds */
-    GPULU_OPTION_PIVOTING = 6,     /* a gpulu_pivoting */
-    GPULU_OPTION_SHARED_DEVICE = 7 /* 1: other kernels run beside ours; do not wait for their end */
+    GPULU_OPTION_BACKEND = 0,       /* read-only: the backend in use */
+    GPULU_OPTION_ALGORITHM = 1,     /* a gpulu_algorithm */
+    GPULU_OPTION_ASYNC = 2,         /* 1: calls on device data enqueue and return */
+    GPULU_OPTION_MEMORY_LIMIT = 3,  /* bytes of backend memory; 0: whatever is free */
+    GPULU_OPTION_FAST_MATH = 4,     /* 1: allow split tensor-core and 3M products */
+    GPULU_OPTION_MEMORY_USED = 5,   /* read-only: bytes of backend memory that the context holds */
+    GPULU_OPTION_PIVOTING = 6,      /* a gpulu_pivoting */
+    GPULU_OPTION_SHARED_DEVICE = 7, /* 1: do not wait for the end of kernels that run beside ours */
+    GPULU_OPTION_FP64_RATIO = 8     /* read-only: the FP32 rate over the FP64 rate */
 } gpulu_option;
 
 typedef enum gpulu_algorithm {

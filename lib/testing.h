@@ -10,6 +10,10 @@
 /* Overrides a constant of lib/tuning.h, for all four types and both backends of this context.
  * False if there is no such name. */
 bool tuning_override(gpulu_context *context, const char *name, int64_t value);
+/* The present value of a constant that exists, in the context's backend. */
+int64_t tuning_value(gpulu_context *context, gpulu_type type, const char *name);
+/* The family whose constants a CUDA context has, as GPULU_PROFILE names it. */
+const char *context_family(const gpulu_context *context);
 
 /* Makes the nth allocation from now fail, once; 0 cancels that. Host, pinned and device
  * allocations all count. */

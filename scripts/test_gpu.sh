@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Checks a change on a GPU: the tests that use one, then the suite under compute-sanitizer.
 # Usage: scripts/test_gpu.sh [--all] [--no-build]
-#   --all       also what repeats other tests in another compiler, type or kind of array
+#   --all       also what repeats other tests in another compiler, type, profile or kind of array
 #   --no-build  use build-test/ as it is, for example after building on a login node
 set -euo pipefail
 scripts=$(dirname -- "$(readlink -f -- "${BASH_SOURCE[0]}")")
@@ -25,10 +25,11 @@ race_options=(--exclude 'getrf/tall/*' --exclude unswapped/clusters/d)
 for topic in "${race_topics[@]}"; do
     race_options+=(--filter "$topic/*/[dc]")
 done
+profiles=()
 builds=true
 for argument; do
     case $argument in
-    --all) ctest_options=(-L gpu) race_options=() ;;
+    --all) ctest_options=(-L gpu) race_options=() profiles=(sm80 sm86 sm100 sm120) ;;
     --no-build) builds=false ;;
     *) die "cannot use '$argument'; usage: scripts/test_gpu.sh [--all] [--no-build]" ;;
     esac
@@ -62,6 +63,15 @@ sanitize() {
     return "$status"
 }
 
+# under_profile NAME: the suite on gpulu's own kernels, if this GPU can hold the profile.
+under_profile() {
+    if GPULU_PROFILE=$1 "$build/tests/has_gpu"; then
+        GPULU_PROFILE=$1 run_ctest "$build" -R '^suite\.native\.'
+    else
+        say "skipped the profile $1"
+    fi
+}
+
 failed=()
 # step NAME COMMAND...
 step() {
@@ -75,6 +85,9 @@ if $builds; then
 fi
 jobs=$(test_job_count)
 step tests run_ctest "$build" "${ctest_options[@]}"
+for profile in "${profiles[@]}"; do
+    step "$profile" under_profile "$profile"
+done
 step memcheck sanitize memcheck $((jobs < 4 ? jobs : 4))
 # racecheck reports hazards inside cuBLAS's emulated product, and loses track of launches that
 # several threads make at once.

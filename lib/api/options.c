@@ -44,7 +44,7 @@ static gpulu_status set_option(gpulu_context *context, gpulu_option option, int6
 
 static gpulu_status require_option(gpulu_option option)
 {
-    if ((unsigned)option <= GPULU_OPTION_SHARED_DEVICE)
+    if ((unsigned)option <= GPULU_OPTION_FP64_RATIO)
         return GPULU_OK;
     return FAIL(GPULU_INVALID_ARGUMENT, "option = %d is not a gpulu_option", (int)option);
 }
@@ -63,8 +63,9 @@ gpulu_status gpulu_get_option(const gpulu_context *context, gpulu_option option,
     TRY(require(context, "context"));
     TRY(require_option(option));
     TRY(require(value, "value"));
-    /* The backend and its memory are known only after an automatic context has tried its GPU. */
-    if (option == GPULU_OPTION_BACKEND || option == GPULU_OPTION_MEMORY_USED)
+    /* These are known only after an automatic context has tried its GPU. */
+    if (option == GPULU_OPTION_BACKEND || option == GPULU_OPTION_MEMORY_USED ||
+        option == GPULU_OPTION_FP64_RATIO)
         TRY(start_gpu((gpulu_context *)context));
     const memory *held = context->has_gpu ? &context->gpu.memory : &context->cpu.memory;
     const int64_t values[] = {
@@ -76,6 +77,7 @@ gpulu_status gpulu_get_option(const gpulu_context *context, gpulu_option option,
         [GPULU_OPTION_MEMORY_USED] = held->used,
         [GPULU_OPTION_PIVOTING] = context->settings.pivoting,
         [GPULU_OPTION_SHARED_DEVICE] = context->settings.shared_device,
+        [GPULU_OPTION_FP64_RATIO] = context->has_gpu ? context->gpu.engine.traits.fp64_ratio : 2,
     };
     *value = values[option];
     return GPULU_OK;

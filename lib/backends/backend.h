@@ -9,6 +9,7 @@
 #include "backends/masking.h"
 #include "backends/operands.h"
 #include "backends/variable.h"
+#include "support/families.h"
 #include "support/fp_env.h"
 #include "tuning.h"
 
@@ -21,6 +22,10 @@ typedef enum queue_name { QUEUE_MAIN, QUEUE_PANEL, QUEUE_SWAP, QUEUE_COPY, QUEUE
 /* An index into the engine's pool of events. */
 typedef int event;
 enum { EVENT_POOL = 12, NO_EVENT = -1 };
+
+/* A batch's kernels give a member few threads, so they solve for at most this many right-hand
+ * sides. Above small_order, getrs_fused takes members up to this order. */
+enum { BATCH_SOLVE_COLUMNS = 4, BATCH_SOLVE_ORDER = 256 };
 
 /* What gemm may do with large products. */
 typedef enum precision {
@@ -64,8 +69,9 @@ typedef struct workspace_query {
 
 typedef struct runtime_table {
     memory_space space; /* of what `allocate` returns */
+    int64_t headroom;   /* bytes of it to leave free, for the kernels that a call may load */
 
-    /* `open` sets engine->state and the tuning. */
+    /* `open` sets engine->state and the tuning, and a GPU's traits. */
     gpulu_status (*open)(engine *e, int device);
     void (*close)(engine *e);
     /* NULL if there is no room. Workspace is memory whose address the caller never sees. */
@@ -144,7 +150,7 @@ typedef struct lu_table {
     void (*det)(const queue *q, view lu, pivots p, const int32_t *info, determinants out);
 
     /* Whole operations in one kernel, up to small_order, obeying skip; getrs_fused also up to
-     * batch_solve_order. Each may be NULL. */
+     * BATCH_SOLVE_ORDER. Each may be NULL. */
     void (*getrf_fused)(const queue *q, view a, pivots p, int32_t *info);
     void (*getrs_fused)(const queue *q, view lu, pivots p, gpulu_trans trans, view b);
     void (*getri_fused)(const queue *q, view lu, pivots p);
@@ -189,9 +195,11 @@ typedef struct meter {
 struct engine {
     const backend *backend;
     void *state;
-    bool has_devices;      /* CUDA has some, even if `open` failed */
-    bool may_be_busy;      /* a call has returned without waiting for its work */
-    int64_t library_bytes; /* of device memory, that cuBLAS and cuSOLVER hold for it */
+    bool has_devices;          /* CUDA has some, even if `open` failed */
+    bool may_be_busy;          /* a call has returned without waiting for its work */
+    int64_t library_bytes;     /* of device memory, that cuBLAS and cuSOLVER hold for it */
+    const gpu_traits *profile; /* GPULU_PROFILE, or NULL; set before `open` */
+    gpu_traits traits;
     tuning tuning[4];
     gpulu_status status;
     unsigned events_taken; /* a bit for each event of the pool */

@@ -7,6 +7,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "gpulu.h"
+
 /* 0 without a driver, and in a build without CUDA. */
 int device_count(void);
 
@@ -17,6 +19,9 @@ typedef struct device_uuid {
 
 /* False if there is no such device. */
 bool read_device_uuid(int device, device_uuid *uuid);
+
+/* As GPULU_OPTION_FP64_RATIO would be on that device, under GPULU_PROFILE too. */
+gpulu_status read_fp64_ratio(int device, int *ratio);
 
 /* These two need a current CUDA context. */
 bool pin_host_memory(void *memory, int64_t bytes);

@@ -18,6 +18,13 @@ bool read_device_uuid(int device, device_uuid *uuid)
     return false;
 }
 
+gpulu_status read_fp64_ratio(int device, int *ratio)
+{
+    (void)device;
+    *ratio = 2;
+    return GPULU_OK;
+}
+
 bool pin_host_memory(void *memory, int64_t bytes)
 {
     (void)memory, (void)bytes;

@@ -1,10 +1,10 @@
 /* Which calls go to gpulu when the program has a LAPACK of its own. */
 #include <pthread.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <strings.h>
 
 #include "call.h"
+#include "support/families.h"
 #include "support/variables.h"
 
 /* The smallest calls that the GPU finishes sooner than OpenBLAS, transfers included, on an H200
@@ -18,6 +18,7 @@ static const struct threshold {
 };
 
 static int64_t chosen_min_n = -1;
+static int64_t fp64_ratio = 2;
 static char no_gpu[320]; /* why there is none, or empty */
 
 static void read_min_n(void)
@@ -28,25 +29,26 @@ static void read_min_n(void)
 /* With no GPU there is nothing to gain over the program's LAPACK, unless a backend was named. */
 static void probe_backend(void)
 {
-    const char *named = getenv("GPULU_BACKEND");
-    if (named && *named && strcasecmp(named, "auto") != 0)
-        return;
+    const char *named = value_of("GPULU_BACKEND");
     gpulu_context *context = NULL;
     int64_t backend = GPULU_BACKEND_CPU;
-    if (gpulu_context_borrow(&context) != GPULU_OK ||
-        gpulu_get_option(context, GPULU_OPTION_BACKEND, &backend) != GPULU_OK)
-        (void)snprintf(no_gpu, sizeof no_gpu, "no GPU: %s", gpulu_last_error());
-    else if (backend != GPULU_BACKEND_CUDA)
-        (void)snprintf(no_gpu, sizeof no_gpu, "no GPU: %s", gpulu_fallback_reason(context));
+    const bool answered =
+        gpulu_context_borrow(&context) == GPULU_OK &&
+        gpulu_get_option(context, GPULU_OPTION_BACKEND, &backend) == GPULU_OK &&
+        gpulu_get_option(context, GPULU_OPTION_FP64_RATIO, &fp64_ratio) == GPULU_OK;
+    if (backend != GPULU_BACKEND_CUDA && (!named || strcasecmp(named, "auto") == 0))
+        (void)snprintf(no_gpu, sizeof no_gpu, "no GPU: %s",
+                       answered ? gpulu_fallback_reason(context) : gpulu_last_error());
     gpulu_context_destroy(context);
 }
 
-static bool reaches_a_threshold(const struct call *call, int64_t n)
+static bool reaches_a_threshold(const struct call *call, int64_t n, int64_t ratio)
 {
     const bool is_real = call->type->id == GPULU_FLOAT || call->type->id == GPULU_DOUBLE;
     for (size_t i = 0; i < sizeof thresholds / sizeof *thresholds; i++) {
         const struct threshold *least = &thresholds[i];
-        if (call->routine == least->routine && n >= (is_real ? least->real_n : least->complex_n) &&
+        if (call->routine == least->routine &&
+            reaches_order(n, is_real ? least->real_n : least->complex_n, ratio) &&
             call->nrhs >= least->nrhs)
             return true;
     }
@@ -63,10 +65,14 @@ const char *reason_to_prefer_host(const struct call *call)
     if (chosen_min_n >= 0)
         return n >= chosen_min_n ? NULL : "below GPULU_LAPACK_MIN_N";
 
-    if (!reaches_a_threshold(call, n))
+    if (!reaches_a_threshold(call, n, 2))
         return "size rule";
 
     /* Last, so that a program with only small matrices never starts CUDA. */
     pthread_once(&backend_once, probe_backend);
-    return *no_gpu ? no_gpu : NULL;
+    if (*no_gpu)
+        return no_gpu;
+    const bool is_double = call->type->id == GPULU_DOUBLE || call->type->id == GPULU_COMPLEX_DOUBLE;
+    return is_double && !reaches_a_threshold(call, n, fp64_ratio) ? "size rule for weak FP64"
+                                                                  : NULL;
 }

@@ -36,7 +36,7 @@ double gesv_flops(const request *r)
 bool suits_cpu(const tuning *gpu, datatype type, double flops)
 {
     const double most = factor_flops(packed(type, NULL, gpu->cpu_order, gpu->cpu_order, 1));
-    return 100 * flops <= (double)(100 + gpu->cpu_slack) * most;
+    return flops <= 1.1 * most; /* the tenth is for a few right-hand sides */
 }
 
 bool has_few_flops(const tuning *gpu, const request *r)
@@ -46,7 +46,8 @@ bool has_few_flops(const tuning *gpu, const request *r)
 
 bool has_few_right_sides(const tuning *gpu, const request *r)
 {
-    return r->operands[OPERAND_B].v.cols <= gpu->cpu_columns;
+    (void)gpu;
+    return r->operands[OPERAND_B].v.cols <= CPU_COLUMNS;
 }
 
 bool suits_on_chip(const task *t, int64_t right_sides, bool invert)

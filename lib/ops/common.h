@@ -12,6 +12,11 @@ double getrs_flops(const request *r);
 double getri_flops(const request *r);
 double gesv_flops(const request *r);
 
+/* Workspace that only makes a large call faster takes at most one part in this many of A. */
+enum { WORKSPACE_SHARE = 16 };
+
+/* The CPU solves for this many right-hand sides sooner than it could send the factors. */
+enum { CPU_COLUMNS = 2 };
 /* Whether this much work on host arrays is too little to repay the trip to the GPU. */
 bool suits_cpu(const tuning *gpu, datatype type, double flops);
 /* Two rules for an operation's cpu_is_faster. */

@@ -3,7 +3,7 @@
 
 static bool on_chip_applies(const task *t)
 {
-    return !t->staged[OPERAND_B] && t->b_columns <= tuned(&t->queue, t->a)->on_chip_columns &&
+    return !t->staged[OPERAND_B] && t->b_columns <= BATCH_SOLVE_COLUMNS &&
            suits_on_chip(t, t->b_columns, false);
 }
 

@@ -51,9 +51,9 @@ static void getrs_blocked(const queue *q, const factors *f, gpulu_trans trans, v
 bool getrs_fits_one_kernel(const queue *q, view b)
 {
     const tuning *t = tuned(q, b);
-    return q->lu->getrs_fused && (b.rows <= t->small_order || (b.rows <= t->batch_solve_order &&
-                                                               b.cols <= t->batch_solve_columns &&
-                                                               b.count >= t->batch_solve_from));
+    return q->lu->getrs_fused && (b.rows <= t->small_order ||
+                                  (b.rows <= BATCH_SOLVE_ORDER && b.cols <= BATCH_SOLVE_COLUMNS &&
+                                   b.count >= t->batch_solve_from));
 }
 
 void getrs(const queue *q, const factors *f, gpulu_trans trans, view b, const workspace *w)

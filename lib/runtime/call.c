@@ -47,6 +47,9 @@ static void log_call(const call *c, gpulu_status status)
     for (int i = 0; i < c->arrays; i++)
         used += (size_t)snprintf(details + used, sizeof details - used, " %s=%s", c->names[i],
                                  spaces[c->spaces[i]]);
+    if (c->context->has_gpu && c->context->gpu.engine.profile)
+        (void)snprintf(details + used, sizeof details - used, " profile=%s",
+                       c->context->gpu.engine.profile->name);
     (void)fprintf(stderr, "gpulu: %s%s path=%s %.3f ms %s%s%s%s%s\n", error_function(), details,
                   c->path ? c->path : "none",
                   (double)(end.tv_sec - c->start.tv_sec) * 1e3 +

@@ -62,8 +62,11 @@ int context_current_device(void)
 
 gpulu_status context_open(gpulu_backend wanted, int device, gpulu_context **context)
 {
+    const gpu_traits *profile = NULL;
     if (wanted == GPULU_BACKEND_AUTO)
         TRY(read_backend_variable(&wanted));
+    if (wanted != GPULU_BACKEND_CPU)
+        TRY(read_profile(&profile));
     gpulu_context *made = host_allocate(sizeof *made);
     if (!made)
         return NO_HOST_MEMORY(sizeof *made);
@@ -73,7 +76,8 @@ gpulu_status context_open(gpulu_backend wanted, int device, gpulu_context **cont
                             .logs = is_switched_on("GPULU_LOG"),
                             .shared_by_default = is_switched_on("GPULU_SHARED_DEVICE"),
                             .references = 1};
-    tuning_defaults(made->gpu.engine.tuning, HARDWARE_HOPPER);
+    made->gpu.engine.profile = profile;
+    tuning_for_any_gpu(made->gpu.engine.tuning);
     context_reset(made);
     gpulu_status status =
         open_executor(&made->cpu, replaced_cpu_backend ? replaced_cpu_backend : cpu_backend(), -1);
@@ -153,9 +157,22 @@ gpulu_status context_host_memory(gpulu_context *context, host_use use, int64_t b
 
 bool tuning_override(gpulu_context *context, const char *name, int64_t value)
 {
-    return context_start_gpu(context) == GPULU_OK &&
-           tuning_set(context->cpu.engine.tuning, name, value) &&
-           tuning_set(context->gpu.engine.tuning, name, value);
+    if (context_start_gpu(context) != GPULU_OK || !tuning_find(context->cpu.engine.tuning, name))
+        return false;
+    for (int type = 0; type < 4; type++)
+        *tuning_find(&context->cpu.engine.tuning[type], name) =
+            *tuning_find(&context->gpu.engine.tuning[type], name) = value;
+    return true;
+}
+
+int64_t tuning_value(gpulu_context *context, gpulu_type type, const char *name)
+{
+    return *tuning_find(&main_executor(context)->engine.tuning[type], name);
+}
+
+const char *context_family(const gpulu_context *context)
+{
+    return context->gpu.engine.traits.name;
 }
 
 int64_t context_peak_memory(const gpulu_context *context)

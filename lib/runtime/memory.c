@@ -90,7 +90,8 @@ static int64_t room_within_limit(const memory *m)
 int64_t memory_room(const memory *m)
 {
     const int64_t unused = m->engine->backend->runtime->free_bytes(m->engine);
-    const int64_t for_others = max64(m->engine->tuning[0].headroom, min64(2 * MARGIN, unused / 4));
+    const int64_t for_others =
+        max64(m->engine->backend->runtime->headroom, min64(2 * MARGIN, unused / 4));
     return min64(max64(room_within_limit(m), 0), unused + m->used - committed(m) - for_others);
 }
 
@@ -99,7 +100,7 @@ void memory_shortage(const memory *m, int64_t bytes)
     const char *kind = is_gpu(m) ? "device" : "host";
     if (bytes <= room_within_limit(m)) {
         error_set("needs %" PRId64 " bytes of %s memory, which could not be allocated",
-                  bytes + m->engine->tuning[0].headroom, kind);
+                  bytes + m->engine->backend->runtime->headroom, kind);
         return;
     }
     const int64_t total = committed(m) + bytes;
@@ -119,9 +120,10 @@ static gpulu_status allocate(memory *m, int64_t bytes, bool workspace, allocatio
     char *data = NULL;
     if (bytes <= room_within_limit(m)) {
         const int64_t idle = m->used - committed(m);
-        if (idle > 0 && (bytes > room_within_limit(m) - idle ||
-                         ((is_gpu(m) || bytes > LARGEST_SPARE) &&
-                          bytes + e->tuning[0].headroom > e->backend->runtime->free_bytes(e))))
+        if (idle > 0 &&
+            (bytes > room_within_limit(m) - idle ||
+             ((is_gpu(m) || bytes > LARGEST_SPARE) &&
+              bytes + e->backend->runtime->headroom > e->backend->runtime->free_bytes(e))))
             memory_release_idle(m);
         data = e->backend->runtime->allocate(e, bytes, workspace);
     }

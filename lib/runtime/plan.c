@@ -5,6 +5,15 @@
 #include "runtime/defaults.h"
 #include "runtime/locate.h"
 
+enum {
+    LARGEST_CHUNK = 1 << 22, /* members, so that a launch's blocks can be counted in 32 bits */
+    NARROW_COLUMNS = 16      /* workspace gets narrower than this only as a last resort */
+};
+/* With less room than the first, streaming gives cuBLAS its least workspace. With no more than the
+ * second, it does without fast math, whose workspace would take much of it. */
+#define LOW_MEMORY_ROOM ((int64_t)256 << 20)
+#define FAST_MATH_ROOM ((int64_t)4 << 30)
+
 static const tuning *tuning_of(const task *t)
 {
     return tuned(&t->queue, t->a);
@@ -163,8 +172,8 @@ static int64_t ideal_chunk(const task *t)
     const int64_t columns =
         (counts_a ? 2 * a.cols : 0) + t->work_columns + (t->staged[OPERAND_B] ? t->b_columns : 0);
     const int64_t bytes = columns * a.rows * element_size(a.type) + 1;
-    const int64_t fit = (staged ? tune->host_chunk_bytes : tune->chunk_bytes) / bytes;
-    const int64_t most = t->needs.one_by_one ? 1 : max64(1, min64(fit, tune->largest_chunk));
+    const int64_t fit = tune->chunk_bytes / (staged ? 4 : 1) / bytes;
+    const int64_t most = t->needs.one_by_one ? 1 : max64(1, min64(fit, LARGEST_CHUNK));
     return ceil_div(a.count, ceil_div(a.count, most));
 }
 
@@ -215,11 +224,10 @@ static bool economize(task *t)
             t->low_memory = true;
         return choose_variants(t);
     }
-    const int64_t narrow = tuning_of(t)->narrow_columns;
     const int64_t least = max64(1, t->needs.least_columns);
     const bool b_narrows = t->staged[OPERAND_B] && use_of(t->request, OPERAND_B) & BY_COLUMNS;
-    return (b_narrows && t->b_columns >= t->work_columns && halve(&t->b_columns, narrow)) ||
-           halve(&t->work_columns, max64(narrow, least)) ||
+    return (b_narrows && t->b_columns >= t->work_columns && halve(&t->b_columns, NARROW_COLUMNS)) ||
+           halve(&t->work_columns, max64(NARROW_COLUMNS, least)) ||
            (b_narrows && halve(&t->b_columns, 1)) || halve(&t->work_columns, least);
 }
 
@@ -238,19 +246,19 @@ static bool plan_streaming(task *t, int64_t room)
      * width, which decides the result's last bits, then does not depend on where they lie. */
     t->staged[OPERAND_PIVOTS] = t->staged[OPERAND_INFO] = true;
     t->chunk = t->slots = 1;
-    t->low_memory = room < tune->low_memory_room;
-    t->fast_math &= room > tune->fast_math_room;
+    t->low_memory = room < LOW_MEMORY_ROOM;
+    t->fast_math &= room > FAST_MATH_ROOM;
     if (!choose_variants(t))
         return false;
     const int64_t work_share = has_slab || t->b_columns > 0 ? quarter / 8 : 2 * quarter;
     t->work_columns = min64(t->work_columns, max64(max64(1, t->needs.least_columns), work_share));
     t->b_columns = min64(t->b_columns, has_slab ? quarter : 2 * quarter);
-    t->strip_columns = min64(min64(tune->strip, a.cols), max64(tune->narrow_columns, quarter) / 2);
+    t->strip_columns = min64(min64(tune->strip, a.cols), max64(NARROW_COLUMNS, quarter) / 2);
     if (!has_slab)
         return true;
-    const int64_t least = min64(tune->narrow_columns, a.cols);
+    const int64_t least = min64(NARROW_COLUMNS, a.cols);
     const int64_t most = (room - lay_out(t, NULL) - BUMP_ALIGNMENT) / column_bytes;
-    const int64_t unit = most >= 8 * tune->gemm_tile ? tune->gemm_tile : 1;
+    const int64_t unit = most >= 8 * (int64_t)GEMM_TILE ? GEMM_TILE : 1;
     const int64_t slabs = ceil_div(a.cols, max64(least, most / unit * unit));
     t->slab_columns = max64(least, round_up(ceil_div(a.cols, slabs), unit));
     return true;
@@ -335,7 +343,7 @@ static gpulu_status fit_and_reserve(task *t, bool starved)
 static gpulu_status reserve(task *t)
 {
     executor *x = t->executor;
-    const int64_t headroom = tuning_of(t)->headroom;
+    const int64_t headroom = t->queue.runtime->headroom;
     const uint64_t hash = headroom > 0 ? hash_of(t) : 0;
     uint64_t *known = &x->known_calls[(hash >> 32) % (sizeof x->known_calls / sizeof hash)];
     TRY(fit_and_reserve(t, headroom > 0 && *known != hash && !t->call->capturing &&

@@ -2,6 +2,9 @@
  * call, and reports the argument through pxerbla with the info that it has always given. */
 #include <string.h>
 
+#include "backends/devices.h"
+#include "runtime/defaults.h"
+#include "runtime/environment.h"
 #include "scalapack/distributed.h"
 #include "scalapack/settings.h"
 #include "support/error.h"
@@ -35,6 +38,21 @@ static bool has_valid_arguments(const grid *g, const scalapack_call *c)
            holder_of(matrix_b(g, c).rows, 0) == holder_of(matrix_a(g, c).rows, 0);
 }
 
+/* In double precision, a GPU with weak FP64 needs a larger order. */
+static gpulu_status check_size_for_gpu(const scalapack_call *c, int64_t n)
+{
+    gpulu_backend wanted = GPULU_BACKEND_AUTO;
+    int device = 0;
+    int ratio = 2;
+    TRY(read_backend_variable(&wanted));
+    if (!is_double(c->type) || wanted == GPULU_BACKEND_CPU)
+        return GPULU_OK;
+    TRY(default_device(&device));
+    TRY(read_fp64_ratio(device, &ratio));
+    return decline_if(!reaches_order(n, drop_in_settings()->rule_order, ratio),
+                      "size rule for weak FP64");
+}
+
 static gpulu_status check_size(const scalapack_call *c)
 {
     const scalapack_settings *s = drop_in_settings();
@@ -44,8 +62,9 @@ static gpulu_status check_size(const scalapack_call *c)
                    "nothing to compute"));
     if (s->min_n >= 0)
         return decline_if(n < s->min_n, "below GPULU_LAPACK_MIN_N");
-    return decline_if(n < s->rule_order || (c->routine == GETRS && c->nrhs < s->rule_right_sides),
-                      "size rule");
+    TRY(decline_if(n < s->rule_order || (c->routine == GETRS && c->nrhs < s->rule_right_sides),
+                   "size rule"));
+    return check_size_for_gpu(c, n);
 }
 
 static gpulu_status check_on_this_rank(const grid *g, const scalapack_call *c)

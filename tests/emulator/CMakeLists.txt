@@ -50,6 +50,8 @@ if(NOT GPULU_SANITIZE)
 endif()
 
 add_executable(emulator_self_test self_test.cpp)
+target_include_directories(emulator_self_test PRIVATE
+                           "${PROJECT_SOURCE_DIR}/include" "${PROJECT_SOURCE_DIR}/lib")
 target_compile_options(emulator_self_test PRIVATE ${kernel_options})
 target_link_libraries(emulator_self_test PRIVATE gpulu_emulator)
 gpulu_warnings(emulator_self_test)
@@ -87,10 +89,22 @@ add_executable(gpulu_suite_emulated)
 target_link_libraries(gpulu_suite_emulated PRIVATE gpulu_suite_objects gpulu_emulated)
 set_target_properties(gpulu_suite_emulated PROPERTIES LINKER_LANGUAGE CXX)
 
-set(seed 0)
-foreach(path native native-no-clusters vendor auto)
-    math(EXPR seed "${seed} + 1")
-    add_test(NAME emulated.${path} COMMAND gpulu_suite_emulated --path ${path} --level reduced)
-    set_tests_properties(emulated.${path} PROPERTIES LABELS emulated TIMEOUT 1800
-                         ENVIRONMENT "GPULU_EMULATOR_SEED=${seed};${gpulu_matrices_environment}")
+# emulated_suite(NAME PATH SEED VARIABLE [SUITE_OPTION...])
+function(emulated_suite name path seed variable)
+    add_test(NAME emulated.${name}
+             COMMAND gpulu_suite_emulated --path ${path} --level reduced ${ARGN})
+    set_tests_properties(emulated.${name} PROPERTIES LABELS emulated TIMEOUT 1800 ENVIRONMENT
+                         "GPULU_EMULATOR_SEED=${seed};${variable};${gpulu_matrices_environment}")
+endfunction()
+
+emulated_suite(native native 1 "")
+emulated_suite(vendor vendor 3 "")
+emulated_suite(auto auto 4 "")
+
+# The topics whose kernels depend on a GPU's features and shared memory.
+set(core "")
+foreach(topic getrf getrs getri batch on-chip tuned unpivoted unequal streams fast-math)
+    list(APPEND core --filter "${topic}/*")
 endforeach()
+emulated_suite(sm75 native 2 GPULU_PROFILE=sm75 ${core})
+emulated_suite(sm80 native 5 GPULU_PROFILE=sm80 ${core})

@@ -251,9 +251,10 @@ cudaError_t check_shape(const launch_shape &shape)
     if (shape.blocks == 0 || shape.blocks > INT32_MAX || shape.threads == 0 ||
         shape.threads > most_threads)
         return cudaErrorInvalidConfiguration;
-    if (shape.shared_bytes > most_shared_bytes)
+    if (shape.shared_bytes > model().shared_bytes)
         return cudaErrorInvalidValue;
-    if (shape.cluster > 1 && (shape.cluster > largest_cluster || shape.blocks % shape.cluster))
+    if (shape.cluster > 1 &&
+        (shape.cluster > model().largest_cluster || shape.blocks % shape.cluster))
         return cudaErrorInvalidClusterSize;
     if (shape.cooperative && shape.blocks > multiprocessors)
         return cudaErrorCooperativeLaunchTooLarge;

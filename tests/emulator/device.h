@@ -12,12 +12,20 @@ extern uint3 threadIdx, blockIdx, blockDim, gridDim;
 namespace emulator
 {
 
-/* An H100's limits. */
+/* The most that any emulated GPU has. */
 constexpr unsigned multiprocessors = 132;
 constexpr unsigned most_threads = 1024;
-constexpr unsigned most_shared_bytes = 227 * 1024;
 constexpr unsigned most_parameter_bytes = 4096;
-constexpr unsigned largest_cluster = 16;
+
+struct gpu_model {
+    const char *name;
+    int major, minor;
+    unsigned shared_bytes, largest_cluster;
+    int fp64_ratio;
+};
+
+/* The one that $GPULU_EMULATOR_GPU names, or an H100. */
+const gpu_model &model();
 
 struct launch_shape {
     unsigned blocks;

@@ -9,6 +9,7 @@
 
 #include <type_traits>
 
+#include "backends/cuda/kernels.h"
 #include "device.h"
 
 #undef __launch_bounds__
@@ -29,10 +30,12 @@ using emulator::shared_memory;
 using emulator::store_async;
 
 template <typename Arguments>
-cudaError_t launch(void (*kernel)(Arguments), const launch_shape &shape, cudaStream_t stream,
+cudaError_t launch(void (*kernel)(Arguments), const launch_shape &shape, const launcher *on,
                    Arguments arguments, const char *file = __builtin_FILE(),
                    int line = __builtin_LINE())
 {
+    if (shape.shared_bytes > size_t(on->limits->shared_bytes))
+        return cudaErrorInvalidValue;
     const auto call = [](void (*function)(), const void *parameters) {
         reinterpret_cast<void (*)(Arguments)>(function)(
             *static_cast<const Arguments *>(parameters));
@@ -45,7 +48,7 @@ cudaError_t launch(void (*kernel)(Arguments), const launch_shape &shape, cudaStr
                                    {bytes, bytes + sizeof arguments},
                                    file,
                                    line},
-                                  stream);
+                                  on->stream);
 }
 
 template <typename Arguments>
@@ -214,6 +217,22 @@ template <typename T> T atomicAdd(T *word, std::common_type_t<T> amount)
     *word += amount;
     emulator::publish();
     return old;
+}
+
+struct alignas(16) word_pair {
+    uint64_t low, high;
+};
+
+inline word_pair poll(const word_pair *words)
+{
+    return {poll(&words->low), words->high};
+}
+
+/* Other blocks may run between the two stores, and see half of the pair. */
+inline void post(word_pair *words, word_pair value)
+{
+    post(&words->low, value.low);
+    post(&words->high, value.high);
 }
 
 inline uint64_t poll_acquire(const uint64_t *word)

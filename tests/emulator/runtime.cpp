@@ -26,6 +26,24 @@ big_lock::big_lock() : lock_guard(mutex)
 {
 }
 
+const gpu_model &emulator::model()
+{
+    static const gpu_model models[] = {
+        {"sm75", 7, 5, 64 << 10, 0, 32},    {"sm80", 8, 0, 163 << 10, 0, 2},
+        {"sm86", 8, 6, 99 << 10, 0, 64},    {"sm90", 9, 0, 227 << 10, 16, 2},
+        {"sm100", 10, 0, 227 << 10, 16, 2}, {"sm120", 12, 0, 99 << 10, 8, 64},
+        {"h20", 9, 0, 227 << 10, 16, 32}};
+    static const gpu_model &chosen = []() -> const gpu_model & {
+        const char *variable = getenv("GPULU_EMULATOR_GPU");
+        const std::string name = variable ? variable : "sm90";
+        for (const gpu_model &candidate : models)
+            if (name == candidate.name)
+                return candidate;
+        fail("GPULU_EMULATOR_GPU = %s is not emulated", variable);
+    }();
+    return chosen;
+}
+
 unsigned emulator::random_below(unsigned limit)
 {
     random_state = random_state * 6364136223846793005 + 1442695040888963407;
@@ -80,13 +98,13 @@ cudaError_t cudaDeviceGetStreamPriorityRange(int *least, int *greatest)
 cudaError_t cudaDeviceGetAttribute(int *value, cudaDeviceAttr attribute, int device)
 {
     static const std::map<cudaDeviceAttr, int> values = {
-        {cudaDevAttrComputeCapabilityMajor, 9},
-        {cudaDevAttrComputeCapabilityMinor, 0},
+        {cudaDevAttrComputeCapabilityMajor, model().major},
+        {cudaDevAttrComputeCapabilityMinor, model().minor},
         {cudaDevAttrMultiProcessorCount, multiprocessors},
-        {cudaDevAttrMaxSharedMemoryPerBlockOptin, most_shared_bytes},
+        {cudaDevAttrMaxSharedMemoryPerBlockOptin, model().shared_bytes},
         {cudaDevAttrMaxPitch, INT32_MAX},
         {cudaDevAttrCooperativeLaunch, 1},
-        {cudaDevAttrClusterLaunch, 1},
+        {cudaDevAttrSingleToDoublePrecisionPerfRatio, model().fp64_ratio},
     };
     if (!values.count(attribute))
         fail("device attribute %d is not emulated", attribute);

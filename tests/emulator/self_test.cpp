@@ -53,7 +53,12 @@ bool right_answer(mistake made)
     cudaStreamCreate(&first);
     cudaStreamCreate(&second);
     cudaEventCreateWithFlags(&computed, 0);
-    launch(pass_sums, {blocks, threads, 32 + 4 * threads, blocks, false, false}, first,
+    device_limits limits = {};
+    limits.shared_bytes = 1024;
+    launcher on = {};
+    on.stream = first;
+    on.limits = &limits;
+    launch(pass_sums, {blocks, threads, 32 + 4 * threads, blocks, false, false}, &on,
            arguments{made == pageable ? sums : device, made});
     cudaEventRecord(computed, first);
     if (made != dependency)

@@ -63,6 +63,8 @@ if(GPULU_HOST_LAPACK)
     set(indirect "${CMAKE_CURRENT_SOURCE_DIR}/indirect.sh")
     lapack_test(cmake_target_keeps_the_drop_in "${indirect}" served $<TARGET_FILE:lapack_indirect>)
     lapack_test(log_says_why_there_is_no_gpu "${indirect}" no_gpu $<TARGET_FILE:lapack_indirect>)
+    lapack_gpu_test(weak_fp64 "${indirect}" weak_fp64 $<TARGET_FILE:lapack_indirect>
+                    $<TARGET_FILE:has_gpu>)
     lapack_test(documented_link_line "${indirect}" documented $<TARGET_FILE:gpulu_lapack>
                 "${CMAKE_C_COMPILER}" ${gpulu_sanitizers})
 else()

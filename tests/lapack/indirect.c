@@ -1,5 +1,7 @@
-/* A program that names none of the drop-in's routines: it reaches getrf only through dgesvx. */
+/* A program that names none of the drop-in's routines: it reaches getrf only through dgesvx.
+ * An argument gives a smaller order than N. */
 #include <stddef.h>
+#include <stdlib.h>
 
 void dgesvx_(const char *fact, const char *trans, const int *n, const int *nrhs, double *a,
              const int *lda, double *af, const int *ldaf, int *ipiv, char *equed, double *r,
@@ -9,21 +11,21 @@ void dgesvx_(const char *fact, const char *trans, const int *n, const int *nrhs,
 
 enum { N = 1000 };
 
-int main(void)
+int main(int argc, char **argv)
 {
     static double a[N * N], factors[N * N], r[N], c[N], b[N], x[N], work[4 * N];
     static int ipiv[N], iwork[N];
-    const int n = N, one = 1;
+    const int n = argc > 1 ? (int)strtol(argv[1], NULL, 10) : N, one = 1;
     double rcond = 0, ferr = 0, berr = 0;
     char equed = 'N';
     int info = -1;
-    for (int i = 0; i < N; i++) {
-        a[i + i * N] = 2;
+    for (int i = 0; i < n; i++) {
+        a[i + i * n] = 2;
         b[i] = i;
     }
     dgesvx_("N", "N", &n, &one, a, &n, factors, &n, ipiv, &equed, r, c, b, &n, x, &n, &rcond, &ferr,
             &berr, work, iwork, &info, 1, 1, 1);
-    for (int i = 0; i < N; i++) {
+    for (int i = 0; i < n; i++) {
         if (2 * x[i] != i)
             return 1;
     }

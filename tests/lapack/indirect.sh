@@ -2,6 +2,8 @@
 # Checks what the log says of indirect.c's getrf, with --as-needed as the linker's default.
 # Usage: indirect.sh served PROGRAM     gpulu serves it, on the GPU if GPULU_REQUIRE_GPU=1
 #        indirect.sh no_gpu PROGRAM     with no GPU the host does, and the log says why
+#        indirect.sh weak_fp64 PROGRAM HAS_GPU
+#                                       a GPU with weak FP64 gets only larger calls
 #        indirect.sh documented DROP_IN COMPILER [FLAG...]
 #                                       gpulu serves it when linked as docs/lapack.md says
 set -euo pipefail
@@ -29,6 +31,12 @@ if [[ $mode == no_gpu ]]; then
     GPULU_BACKEND='' GPULU_LAPACK_MIN_N='' CUDA_VISIBLE_DEVICES='' "$program" 2>"$work/log"
     expect_log '^gpulu: dgetrf_ 1000x1000 path=host-lapack \(no GPU: .*(CUDA|driver|device|GPU).*\)$'
     expect_log '^gpulu: dgetrs_ 1000x1000 path=host-lapack \(size rule\)$'
+elif [[ $mode == weak_fp64 ]]; then
+    "$3"
+    export GPULU_PROFILE=sm75 GPULU_LAPACK_MIN_N=
+    { "$program" 767 && "$program" 768; } 2>"$work/log"
+    expect_log '^gpulu: dgetrf_ 767x767 path=host-lapack \(size rule for weak FP64\)$'
+    expect_log '^gpulu: gpulu_dgetrf d 768x768x1 .* profile=sm75 path=native '
 else
     GPULU_LAPACK_MIN_N=1000 "$program" 2>"$work/log"
     expect_log '^gpulu: gpulu_dgetrf .* GPULU_OK( \(no GPU: .+\))?$'

@@ -22,7 +22,15 @@ add_layers_test(lapack lib/lapack gpulu_lapack)
 add_layers_test(scalapack lib/scalapack gpulu_scalapack_objects)
 add_layers_test(matlab matlab/src gpulu_mex)
 add_layers_test(solver solver gpulu_matrix_market gpulu_solver_parts gpulu_solve)
-add_layers_test(bench bench gpulu_bench)
+add_layers_test(bench bench gpulu_trials gpulu_bench)
 
 add_test(NAME layers.planted_faults
          COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/planted_faults.sh" "${CMAKE_C_COMPILER}")
+
+if(GPULU_HAVE_CUDA)
+    add_test(NAME layers.split_products_use_no_fp64
+             COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/no_fp64.sh" "${PROJECT_SOURCE_DIR}"
+                     "${CMAKE_CUDA_COMPILER}"
+                     "$<$<BOOL:${CMAKE_CUDA_HOST_COMPILER}>:-ccbin=${CMAKE_CUDA_HOST_COMPILER}>"
+             COMMAND_EXPAND_LISTS)
+endif()

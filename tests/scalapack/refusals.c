@@ -146,7 +146,16 @@ static void try_sizes(problem *p)
     check_inverse(p);
 
     restore(p);
-    settings->rule_order = small.n;
+    if (on_cuda) {
+        /* This profile's FP64 is 16 times slower, so it needs 4 times the order. */
+        settings->rule_order = small.n / 4 + 1;
+        setenv("GPULU_PROFILE", "sm75", 1);
+        CHECK(perform(call_of(p, GETRF)) == 0 && logged("(size rule for weak FP64)"));
+        check_factors(p);
+        unsetenv("GPULU_PROFILE");
+        restore(p);
+    }
+    settings->rule_order = on_cuda ? small.n / 6 : small.n; /* low enough for any GPU */
     CHECK(perform(call_of(p, GESV)) == 0 && logged("pdgetrf_ 24x24 path=") && logged("workers="));
     CHECK(logged("pdgetrs_ 24x24 path=host-scalapack (size rule)"));
     check_solution(p, 'N');

@@ -32,10 +32,17 @@ foreach(path cpu shuffled)
 endforeach()
 
 # On the GPU much of the time is the host's, so each path is cut into shards that run side by side.
-foreach(path native native-no-clusters vendor auto)
+function(suite_on_gpu name path variable)
     foreach(shard RANGE 1 4)
-        set(name suite.${path}.${shard})
-        gpulu_add_gpu_test(${name} gpulu_suite --path ${path} --shard ${shard}/4 --timeout 120)
-        set_tests_properties(${name} PROPERTIES TIMEOUT 1800 ENVIRONMENT "${gpulu_matrices_environment}")
+        set(test suite.${name}.${shard})
+        gpulu_add_gpu_test(${test} gpulu_suite --path ${path} --shard ${shard}/4 --timeout 120)
+        set_tests_properties(${test} PROPERTIES TIMEOUT 1800
+                             ENVIRONMENT "${variable};${gpulu_matrices_environment}")
     endforeach()
+endfunction()
+
+foreach(path native vendor auto)
+    suite_on_gpu(${path} ${path} "")
 endforeach()
+# Every GPU can hold this profile. scripts/test_gpu.sh --all tries the others.
+suite_on_gpu(sm75 native GPULU_PROFILE=sm75)

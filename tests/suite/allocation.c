@@ -147,6 +147,6 @@ const test allocation_tests[] = {
     {"in-each-call", in_each_call, "d", ON_BACKENDS | ON_VENDOR, NORMAL},
     {"out-of-core", out_of_core, "z", ON_BACKENDS, NORMAL},
     {"in-each-constructor", in_each_constructor, "d", ON_BACKENDS | ON_AUTO, NORMAL},
-    {"repeated-call", repeated_call_allocates_nothing, "z", ON_MOST, NORMAL},
+    {"repeated-call", repeated_call_allocates_nothing, "z", ON_ALL, NORMAL},
     {0},
 };

@@ -37,6 +37,7 @@ static void contexts(void)
     REFUSED(gpulu_set_option(c, (gpulu_option)99, 0), "option = 99");
     REFUSED(gpulu_set_option(c, GPULU_OPTION_BACKEND, GPULU_BACKEND_CPU), "read-only");
     REFUSED(gpulu_set_option(c, GPULU_OPTION_MEMORY_USED, 0), "read-only");
+    REFUSED(gpulu_set_option(c, GPULU_OPTION_FP64_RATIO, 2), "read-only");
     REFUSED(gpulu_set_option(c, GPULU_OPTION_ALGORITHM, 3), "3");
     REFUSED(gpulu_set_option(c, GPULU_OPTION_ALGORITHM, 1LL << 32), "4294967296");
     REFUSED(gpulu_set_option(c, GPULU_OPTION_ASYNC, 2), "2");

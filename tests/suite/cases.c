@@ -411,29 +411,29 @@ static void uneven_row(void)
 }
 
 /* cuSOLVER and cuBLAS get some of these wrong, and the vendor's path is excused from those. */
-enum { NOT_VENDOR = ON_OURS & ON_MOST };
+enum { NOT_VENDOR = ON_OURS & ON_ALL };
 
 const test case_tests[] = {
-    {"ones", ones, "sdcz", ON_MOST, NORMAL},
-    {"nearly-singular", nearly_singular, "sdcz", ON_MOST, NORMAL},
-    {"nilpotent", nilpotent, "sdcz", ON_MOST, NORMAL},
-    {"one-singular-identity", one_singular_identity, "sdcz", ON_MOST, NORMAL},
+    {"ones", ones, "sdcz", ON_ALL, NORMAL},
+    {"nearly-singular", nearly_singular, "sdcz", ON_ALL, NORMAL},
+    {"nilpotent", nilpotent, "sdcz", ON_ALL, NORMAL},
+    {"one-singular-identity", one_singular_identity, "sdcz", ON_ALL, NORMAL},
     {"subnormal-pivots", subnormal_pivots, "sdcz", ON_OURS, NORMAL},
     {"random-subnormals", random_subnormals, "sdcz", ON_OURS, NORMAL},
     {"huge-complex-pivot", huge_complex_pivot, "cz", NOT_VENDOR, NORMAL},
     {"pivot-by-sum-of-parts", pivot_by_sum_of_parts, "cz", NOT_VENDOR, NORMAL},
     {"equal-complex-rows", equal_complex_rows, "cZ", ON_OURS, REDUCED},
     {"uneven-row", uneven_row, "Sdcz", NOT_VENDOR, REDUCED},
-    {"imaginary-swap", imaginary_swap, "cz", ON_MOST, NORMAL},
-    {"nan-below-the-pivot", nan_below_the_pivot, "sdcz", ON_MOST, NORMAL},
+    {"imaginary-swap", imaginary_swap, "cz", ON_ALL, NORMAL},
+    {"nan-below-the-pivot", nan_below_the_pivot, "sdcz", ON_ALL, NORMAL},
     {"all-nan", all_nan_promptly, "sdcz", ON_ALL, NORMAL},
-    {"gaussian", gaussian, "sdcz", ON_MOST, NORMAL},
-    {"small-determinant", determinant_below_the_range, "sdcz", ON_MOST, NORMAL},
-    {"identity-plus-ones", identity_plus_ones, "sdcz", ON_MOST, NORMAL},
-    {"magic-square", magic_square_in_two_arrays, "cz", ON_MOST, REDUCED},
-    {"row-major", row_major, "sdcz", ON_MOST, NORMAL},
-    {"misaligned", misaligned, "cZ", ON_MOST, REDUCED},
-    {"huge-ld", huge_leading_dimension, "sz", ON_MOST, NORMAL},
+    {"gaussian", gaussian, "sdcz", ON_ALL, NORMAL},
+    {"small-determinant", determinant_below_the_range, "sdcz", ON_ALL, NORMAL},
+    {"identity-plus-ones", identity_plus_ones, "sdcz", ON_ALL, NORMAL},
+    {"magic-square", magic_square_in_two_arrays, "cz", ON_ALL, REDUCED},
+    {"row-major", row_major, "sdcz", ON_ALL, NORMAL},
+    {"misaligned", misaligned, "cZ", ON_ALL, REDUCED},
+    {"huge-ld", huge_leading_dimension, "sz", ON_ALL, NORMAL},
     {"huge-ld-batch", huge_leading_dimension_batch, "sz", ON_BACKENDS, NORMAL},
     {0},
 };

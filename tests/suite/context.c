@@ -287,8 +287,8 @@ static void cpu_refuses_device_pointers(void)
 }
 
 const test context_tests[] = {
-    {"options", options_round_trip, "d", ON_MOST, REDUCED},
-    {"last-path", last_path, "d", ON_MOST, NORMAL},
+    {"options", options_round_trip, "d", ON_ALL, REDUCED},
+    {"last-path", last_path, "d", ON_ALL, NORMAL},
     {"memory-used", memory_used, "z", ON_BACKENDS, REDUCED},
     {"cannot-fit", create_that_cannot_fit, "s", ON_BACKENDS, NORMAL},
     {"cpu-lacks-gpu-features", cpu_lacks_gpu_features, "d", ON_CPU, REDUCED},
@@ -300,7 +300,7 @@ const test context_tests[] = {
     {"texts", texts, "d", ON_CPU, REDUCED},
     {"last-error", last_error_is_this_threads, "d", ON_CPU, REDUCED},
     {"log", log_only_when_asked, "d", ON_CPU | ON_NATIVE | ON_VENDOR, NORMAL},
-    {"where-work-runs", where_work_runs, "d", ON_GPU &ON_MOST, NORMAL},
+    {"where-work-runs", where_work_runs, "d", ON_GPU &ON_ALL, NORMAL},
     {"cpu-refuses-device-pointers", cpu_refuses_device_pointers, "d", ON_NATIVE, REDUCED},
     {0},
 };

@@ -197,11 +197,11 @@ static void logdet_near_one(void)
 }
 
 const test determinant_tests[] = {
-    {"products", products, "sdcz", ON_MOST, REDUCED},
+    {"products", products, "sdcz", ON_ALL, REDUCED},
     {"exact-values", exact_values, "sdcz", ON_BACKENDS, REDUCED},
     {"failed-and-empty", failed_and_empty_members, "sDcz", ON_BACKENDS, REDUCED},
     {"arguments", arguments, "d", ON_BACKENDS, REDUCED},
-    {"logdet", logdet, "sdcz", ON_MOST, REDUCED},
+    {"logdet", logdet, "sdcz", ON_ALL, REDUCED},
     {"phase-of-minus-one", phase_of_minus_one, "sdcz", ON_BACKENDS, NORMAL},
     {"logdet-without-phase", logdet_without_phase, "d", ON_BACKENDS, REDUCED},
     {"logdet-near-one", logdet_near_one, "dz", ON_BACKENDS, REDUCED},

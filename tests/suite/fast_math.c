@@ -1,7 +1,6 @@
 /* GPULU_OPTION_FAST_MATH: other products, the same bounds on the error. */
 #include "harness.h"
 #include "testing.h"
-#include "tuning.h"
 
 static gpulu_context *fast_context(void)
 {
@@ -55,6 +54,20 @@ static void hard_matrices(void)
     exercise(c, a, at_home());
 }
 
+/* The scales of rows and columns together pass the range of single precision. */
+static void extreme_scales(void)
+{
+    enum { N = 131 };
+    gpulu_context *c = fast_context();
+    run_getrf(c, scaled(random_matrix(N, N), 0x1p-110), at_home());
+    run_getrf(c, scaled(random_matrix(N, N), 0x1p115), at_home());
+    /* The first product meets a row of U that is all zeros, and so has no scale. */
+    const dense a = random_matrix(N, N);
+    for (int64_t j = 0; j < N; j++)
+        *at(a, 0, j) = j == 0 ? 2 : 0;
+    run_getrf(c, a, at_home());
+}
+
 static dense factors_of(gpulu_context *c, dense a, int64_t fast)
 {
     MUST(gpulu_set_option(c, GPULU_OPTION_FAST_MATH, fast));
@@ -85,9 +98,9 @@ static void emulation(void)
     const int64_t n = sized(131, 0, 1100);
     gpulu_context *c = fast_context();
     tune(c, "emulation_from", 32);
-    tune(c, "emulation_tile", sized(64, 0, 512));
+    tune(c, "fast_tile", sized(128, 0, 1024));
     tune(c, "emulation_forced", 1);
-    tune(c, "block_256_from", 500);
+    tune(c, "least_block", sized(64, 0, 256));
     problem p = run_getrf(c, random_matrix(n, n), at_home());
     if (!cublas_can_emulate())
         skip_because("cuBLAS emulates FP64 from version 13.1");
@@ -112,6 +125,7 @@ static void unforced_emulation(void)
     const int64_t n = sized(131, 0, 2600);
     gpulu_context *c = fast_context();
     tune(c, "emulation_from", sized(32, 0, 1024));
+    tune(c, "fast_tile", 4096);
     MUST(gpulu_set_option(c, GPULU_OPTION_ALGORITHM, GPULU_ALGORITHM_AUTO));
     const problem p = run_getrf(c, random_matrix(n, n), at_home());
     if (!cublas_can_emulate())
@@ -122,25 +136,11 @@ static void unforced_emulation(void)
 
 #endif
 
-/* It is slower on Hopper, and needs the tensor cores of compute capability 8.0. */
-static void where_emulation_is_allowed(void)
-{
-    const hardware kinds[] = {HARDWARE_CPU, HARDWARE_HOPPER, HARDWARE_OTHER_GPU,
-                              HARDWARE_EARLIER_GPU};
-    for (size_t k = 0; k < COUNT(kinds); k++) {
-        tuning by_type[4];
-        tuning_defaults(by_type, kinds[k]);
-        EXPECT_EQUAL(by_type[suite.type].emulation_from < INT32_MAX,
-                     kinds[k] == HARDWARE_OTHER_GPU);
-        EXPECT_EQUAL(by_type[suite.type].emulation_forced, 0);
-    }
-}
-
 /* A host batch of large members is staged one at a time, and is still a batch. */
 static void never_in_a_batch(void)
 {
     gpulu_context *c = fast_context();
-    tune(c, "host_chunk_bytes", 1);
+    tune(c, "chunk_bytes", 4);
     dense a = random_batch(sized(131, 131, 300), sized(131, 131, 300), 2);
     dense factors[2];
     for (int fast = 0; fast < 2; fast++) {
@@ -155,9 +155,9 @@ static void never_in_a_batch(void)
 const test fast_math_tests[] = {
     {"accuracy", accuracy, "sdcz", ON_CPU | ON_NATIVE, REDUCED},
     {"hard-matrices", hard_matrices, "scz", ON_NATIVE, NORMAL},
+    {"extreme-scales", extreme_scales, "sc", ON_NATIVE, REDUCED},
     {"only-when-asked", only_when_asked, "sdcz", ON_CPU | ON_NATIVE, NORMAL},
     {"never-in-a-batch", never_in_a_batch, "Sc", ON_NATIVE, REDUCED},
-    {"where-emulation-is-allowed", where_emulation_is_allowed, "dz", ON_CPU, REDUCED},
 #if GPULU_HAVE_CUDA
     {"emulation", emulation, "dz", ON_NATIVE, REDUCED},
     {"unforced-emulation", unforced_emulation, "dz", ON_NATIVE, REDUCED},

@@ -123,6 +123,6 @@ const test matrix_file_tests[] = {
     {"middling", middling_files, "dz", ON_CPU | ON_NATIVE | ON_VENDOR, NORMAL},
     {"large", large_files, "d", ON_CPU | ON_AUTO, NORMAL},
     {"zenios", zenios, "d", ON_CPU | ON_AUTO | ON_VENDOR, NORMAL},
-    {"gent113", gent113, "sd", ON_MOST, NORMAL},
+    {"gent113", gent113, "sd", ON_ALL, NORMAL},
     {0},
 };

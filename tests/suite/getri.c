@@ -80,10 +80,10 @@ static void ill_conditioned_triangle(void)
 }
 
 const test getri_tests[] = {
-    {"sizes", sizes, "sdcz", ON_MOST, REDUCED},
-    {"ill-conditioned", ill_conditioned, "sdcz", ON_MOST, NORMAL},
-    {"graded", graded, "sdcz", ON_MOST, NORMAL},
-    {"scaled-far", scaled_far, "sdcz", ON_MOST &ON_OURS, NORMAL},
-    {"ill-conditioned-triangle", ill_conditioned_triangle, "sdcz", ON_MOST, NORMAL},
+    {"sizes", sizes, "sdcz", ON_ALL, REDUCED},
+    {"ill-conditioned", ill_conditioned, "sdcz", ON_ALL, NORMAL},
+    {"graded", graded, "sdcz", ON_ALL, NORMAL},
+    {"scaled-far", scaled_far, "sdcz", ON_ALL &ON_OURS, NORMAL},
+    {"ill-conditioned-triangle", ill_conditioned_triangle, "sdcz", ON_ALL, NORMAL},
     {0},
 };

@@ -214,8 +214,8 @@ static void refusals(void)
 }
 
 const test getri_block_tests[] = {
-    {"sizes", sizes, "sdcz", ON_MOST, REDUCED},
-    {"failed-members", failed_members, "sdcz", ON_MOST, REDUCED},
+    {"sizes", sizes, "sdcz", ON_ALL, REDUCED},
+    {"failed-members", failed_members, "sdcz", ON_ALL, REDUCED},
     {"pieces-and-chunks", in_pieces_and_chunks, "sDcz", ON_BACKENDS, REDUCED},
     {"streamed", streamed, "sdCz", ON_BACKENDS, REDUCED},
     {"skips-zeros", skips_the_zeros, "Sz", ON_BACKENDS, REDUCED},

@@ -116,12 +116,12 @@ static void any_pivots_in_range(void)
 }
 
 const test getrs_tests[] = {
-    {"sizes", sizes_and_transposes, "sdcz", ON_MOST, REDUCED},
-    {"widths", every_width, "sdcz", ON_MOST, REDUCED},
-    {"very-many-columns", very_many_columns, "sz", ON_MOST, NORMAL},
+    {"sizes", sizes_and_transposes, "sdcz", ON_ALL, REDUCED},
+    {"widths", every_width, "sdcz", ON_ALL, REDUCED},
+    {"very-many-columns", very_many_columns, "sz", ON_ALL, NORMAL},
     {"large", large, "d", ON_NATIVE, FULL},
-    {"nan-in-b", nan_reaches_its_own_column, "sdcz", ON_MOST, NORMAL},
-    {"factors-from-lapack", factors_from_lapack, "sdcz", ON_MOST, NORMAL},
-    {"any-pivots", any_pivots_in_range, "SdcZ", ON_MOST, REDUCED},
+    {"nan-in-b", nan_reaches_its_own_column, "sdcz", ON_ALL, NORMAL},
+    {"factors-from-lapack", factors_from_lapack, "sdcz", ON_ALL, NORMAL},
+    {"any-pivots", any_pivots_in_range, "SdcZ", ON_ALL, REDUCED},
     {0},
 };

@@ -236,14 +236,14 @@ static void integers_inside_a_matrix(void)
 }
 
 const test lapack_call_tests[] = {
-    {"every-placement", every_placement, "sdCz", ON_MOST, REDUCED},
-    {"host-arrays", host_arrays, "sdcz", ON_MOST, NORMAL},
+    {"every-placement", every_placement, "sdCz", ON_ALL, REDUCED},
+    {"host-arrays", host_arrays, "sdcz", ON_ALL, NORMAL},
     {"default-context", default_context, "sdcz", ON_BACKENDS | ON_AUTO, NORMAL},
-    {"rectangular", rectangular_without_info, "sdcz", ON_MOST, NORMAL},
-    {"no-right-hand-side", no_right_hand_side_still_factors, "sdcz", ON_MOST, NORMAL},
-    {"singular", singular, "sdcz", ON_MOST, NORMAL},
-    {"not-finite", not_finite, "sDcz", ON_MOST, REDUCED},
-    {"pivots-out-of-range", pivots_out_of_range, "dc", ON_MOST, REDUCED},
+    {"rectangular", rectangular_without_info, "sdcz", ON_ALL, NORMAL},
+    {"no-right-hand-side", no_right_hand_side_still_factors, "sdcz", ON_ALL, NORMAL},
+    {"singular", singular, "sdcz", ON_ALL, NORMAL},
+    {"not-finite", not_finite, "sDcz", ON_ALL, REDUCED},
+    {"pivots-out-of-range", pivots_out_of_range, "dc", ON_ALL, REDUCED},
     {"integers-inside-a-matrix", integers_inside_a_matrix, "sDcz", ON_BACKENDS, REDUCED},
     {0},
 };

@@ -258,10 +258,10 @@ static void refusals(void)
 }
 
 const test layout_tests[] = {
-    {"factor-solve-invert", factor_solve_and_invert, "sdcz", ON_MOST, REDUCED},
+    {"factor-solve-invert", factor_solve_and_invert, "sdcz", ON_ALL, REDUCED},
     {"staged-in-parts", staged_in_parts, "sDcz", ON_BACKENDS, REDUCED},
-    {"other-calls", agree_with_column_major, "sdcz", ON_MOST, REDUCED},
-    {"mask", mask, "Dz", ON_MOST, REDUCED},
+    {"other-calls", agree_with_column_major, "sdcz", ON_ALL, REDUCED},
+    {"mask", mask, "Dz", ON_ALL, REDUCED},
     {"in-place", column_major_stays_in_place, "d", ON_BACKENDS, REDUCED},
     {"auto-stays-on-gpu", auto_stays_on_the_gpu, "Dz", ON_NATIVE, REDUCED},
     {"overlap", overlap_is_found_exactly, "sz", ON_CPU, REDUCED},

@@ -119,6 +119,9 @@ static void out_of_core(void)
 {
     const int64_t n = streamed_order();
     gpulu_context *c = limited_context(n, n);
+    /* That limit is made for getrf, and gesv needs a little more. */
+    MUST(gpulu_set_option(c, GPULU_OPTION_MEMORY_LIMIT,
+                          option(c, GPULU_OPTION_MEMORY_LIMIT) + 4096));
     exercise_masks(c, random_batch(n, n, 2), on_host(), home());
     EXPECT_TEXT(gpulu_last_path(c), " out-of-core");
 }
@@ -246,12 +249,12 @@ static void graph_sees_changes(void)
 #endif
 
 const test mask_tests[] = {
-    {"shapes", shapes_and_layouts, "sdcz", ON_MOST, REDUCED},
+    {"shapes", shapes_and_layouts, "sdcz", ON_ALL, REDUCED},
     {"chunks", chunks_and_large_members, "sDz", ON_BACKENDS, REDUCED},
-    {"out-of-core", out_of_core, "sD", ON_MOST & ~ON_AUTO, REDUCED},
-    {"statuses", statuses, "sDcz", ON_MOST, REDUCED},
-    {"other-calls", other_calls_disregard_it, "SdCz", ON_MOST, REDUCED},
-    {"refusals", refusals, "d", ON_MOST, REDUCED},
+    {"out-of-core", out_of_core, "sD", ON_ALL & ~ON_AUTO, REDUCED},
+    {"statuses", statuses, "sDcz", ON_ALL, REDUCED},
+    {"other-calls", other_calls_disregard_it, "SdCz", ON_ALL, REDUCED},
+    {"refusals", refusals, "d", ON_ALL, REDUCED},
 #if GPULU_HAVE_CUDA
     {"graph", graph_sees_changes, "sDz", ON_NATIVE, REDUCED},
 #endif

@@ -9,7 +9,6 @@ static gpulu_context *on_chip_context(void)
 {
     gpulu_context *c = fresh_context();
     tune(c, "on_chip_order", 160);
-    tune(c, "tiny_order", 0);
     tune(c, "fused_8_from", 9);
     tune(c, "fused_16_from", 17);
     tune(c, "fused_32_from", 33);

@@ -99,7 +99,7 @@ static void exit_with_contexts_alive(void)
 }
 
 const test process_tests[] = {
-    {"sixteen-threads", sixteen_threads, "d", ON_MOST, REDUCED},
+    {"sixteen-threads", sixteen_threads, "d", ON_ALL, REDUCED},
     {"a-thousand-threads", a_thousand_threads_in_turn, "s", ON_CPU | ON_NATIVE, NORMAL},
     {"exit", exit_with_contexts_alive, "d", ON_CPU | ON_AUTO, NORMAL},
     {0},

@@ -107,7 +107,7 @@ static void in_every_form(void (*check)(form, gpulu_context *))
         return;
     /* The kernels for very tall panels, for large batches, and for many rows from the right. */
     gpulu_context *tuned = fresh_context();
-    tune(tuned, "block_rows", 32);
+    tune(tuned, "panel_threads", 16);
     tune(tuned, "cluster_blocks", 0);
     tune(tuned, "grid_blocks", 0);
     tune(tuned, "batch_solve_from", 2);
@@ -451,13 +451,13 @@ const test range_tests[] = {
     {"pivots", pivots_and_multipliers, "sdcz", ON_OURS, REDUCED},
     {"exact-multipliers", exact_multipliers, "sdcz", ON_OURS, REDUCED},
     {"sums-that-overflow", sums_that_overflow, "cz", ON_OURS, REDUCED},
-    {"solves", solves, "sdcz", ON_OURS &ON_MOST, REDUCED},
-    {"triangles", triangular_solves, "sdcz", ON_OURS &ON_MOST, REDUCED},
-    {"small-over-small", small_over_small, "dz", ON_OURS &ON_MOST, REDUCED},
-    {"inverses", inverses, "sdcz", ON_OURS &ON_MOST, REDUCED},
-    {"norms", norms, "sdcz", ON_MOST, REDUCED},
-    {"logdet-and-rcond", logdet_and_rcond, "sdcz", ON_OURS &ON_MOST, REDUCED},
-    {"scale", scaling, "sdcz", ON_MOST, REDUCED},
-    {"scale-at-the-top", scaling_at_the_top, "cz", ON_MOST, REDUCED},
+    {"solves", solves, "sdcz", ON_OURS &ON_ALL, REDUCED},
+    {"triangles", triangular_solves, "sdcz", ON_OURS &ON_ALL, REDUCED},
+    {"small-over-small", small_over_small, "dz", ON_OURS &ON_ALL, REDUCED},
+    {"inverses", inverses, "sdcz", ON_OURS &ON_ALL, REDUCED},
+    {"norms", norms, "sdcz", ON_ALL, REDUCED},
+    {"logdet-and-rcond", logdet_and_rcond, "sdcz", ON_OURS &ON_ALL, REDUCED},
+    {"scale", scaling, "sdcz", ON_ALL, REDUCED},
+    {"scale-at-the-top", scaling_at_the_top, "cz", ON_ALL, REDUCED},
     {0},
 };

@@ -121,12 +121,12 @@ static void on_tensor_cores(void)
 }
 
 const test refine_tests[] = {
-    {"sizes", sizes_and_layouts, "sdcz", ON_MOST, REDUCED},
+    {"sizes", sizes_and_layouts, "sdcz", ON_ALL, REDUCED},
     {"conditions", conditions, "sDcZ", ON_BACKENDS, REDUCED},
     {"scalings", scalings, "sdcz", ON_BACKENDS, NORMAL},
-    {"outside-single-range", outside_single_range, "dz", ON_MOST, NORMAL},
-    {"singular-only-in-single", singular_only_in_single, "dz", ON_MOST, NORMAL},
-    {"failed-members", failed_members, "sdcz", ON_MOST, NORMAL},
+    {"outside-single-range", outside_single_range, "dz", ON_ALL, NORMAL},
+    {"singular-only-in-single", singular_only_in_single, "dz", ON_ALL, NORMAL},
+    {"failed-members", failed_members, "sdcz", ON_ALL, NORMAL},
     {"zero-and-nan-in-b", zero_and_nan_in_b, "sdcz", ON_BACKENDS, NORMAL},
     {"tensor-cores", on_tensor_cores, "sdcz", ON_NATIVE, REDUCED},
     {0},

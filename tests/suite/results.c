@@ -218,11 +218,11 @@ static void strided_integers(void)
 const test result_tests[] = {
     {"norm1", norm, "sdcz", ON_BACKENDS | ON_AUTO, REDUCED},
     {"norm1-extremes", norm_at_the_extremes, "sdcz", ON_BACKENDS, NORMAL},
-    {"rcond", rcond, "sdCz", ON_MOST, REDUCED},
-    {"rcond-both-norms", rcond_in_both_norms, "sdcZ", ON_MOST, REDUCED},
-    {"rcond-beyond-range", rcond_beyond_the_range, "sdcz", ON_MOST, NORMAL},
-    {"failed-members", failed_members, "sdcz", ON_MOST, NORMAL},
+    {"rcond", rcond, "sdCz", ON_ALL, REDUCED},
+    {"rcond-both-norms", rcond_in_both_norms, "sdcZ", ON_ALL, REDUCED},
+    {"rcond-beyond-range", rcond_beyond_the_range, "sdcz", ON_ALL, NORMAL},
+    {"failed-members", failed_members, "sdcz", ON_ALL, NORMAL},
     {"nan-in-given-factors", nan_in_given_factors, "SdcZ", ON_BACKENDS, REDUCED},
-    {"strided-integers", strided_integers, "d", ON_MOST, REDUCED},
+    {"strided-integers", strided_integers, "d", ON_ALL, REDUCED},
     {0},
 };

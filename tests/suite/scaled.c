@@ -221,8 +221,8 @@ static void in_lists(void)
 
 /* The vendor's factorization and solves are not held to the ends of the range. */
 const test scaled_tests[] = {
-    {"alone", alone, "sdcz", ON_OURS &ON_MOST, REDUCED},
-    {"stacked", stacked, "sdcz", ON_OURS &ON_MOST, REDUCED},
-    {"in-lists", in_lists, "sdcz", ON_OURS &ON_MOST, REDUCED},
+    {"alone", alone, "sdcz", ON_OURS &ON_ALL, REDUCED},
+    {"stacked", stacked, "sdcz", ON_OURS &ON_ALL, REDUCED},
+    {"in-lists", in_lists, "sdcz", ON_OURS &ON_ALL, REDUCED},
     {0},
 };

@@ -225,14 +225,14 @@ static void matrices_keep_their_context_alive(void)
 }
 
 const test state_tests[] = {
-    {"new-is-plain", new_matrices_are_plain, "s", ON_MOST, REDUCED},
-    {"writing-makes-plain", writing_makes_plain, "z", ON_MOST, NORMAL},
-    {"reading-keeps-factors", reading_and_refusals_keep_factors, "c", ON_MOST, NORMAL},
-    {"factor-again", getrf_factors_what_is_there, "d", ON_MOST, NORMAL},
-    {"info", info_outlives_getri_but_not_getrf, "sz", ON_MOST, NORMAL},
-    {"wrapped-memory", owner_may_change_wrapped_memory, "d", ON_MOST, NORMAL},
-    {"empty-handles", empty_handles, "sz", ON_MOST, REDUCED},
-    {"empty-arrays", empty_arrays, "sdcz", ON_MOST, REDUCED},
-    {"lifetimes", matrices_keep_their_context_alive, "d", ON_MOST, REDUCED},
+    {"new-is-plain", new_matrices_are_plain, "s", ON_ALL, REDUCED},
+    {"writing-makes-plain", writing_makes_plain, "z", ON_ALL, NORMAL},
+    {"reading-keeps-factors", reading_and_refusals_keep_factors, "c", ON_ALL, NORMAL},
+    {"factor-again", getrf_factors_what_is_there, "d", ON_ALL, NORMAL},
+    {"info", info_outlives_getri_but_not_getrf, "sz", ON_ALL, NORMAL},
+    {"wrapped-memory", owner_may_change_wrapped_memory, "d", ON_ALL, NORMAL},
+    {"empty-handles", empty_handles, "sz", ON_ALL, REDUCED},
+    {"empty-arrays", empty_arrays, "sdcz", ON_ALL, REDUCED},
+    {"lifetimes", matrices_keep_their_context_alive, "d", ON_ALL, REDUCED},
     {0},
 };

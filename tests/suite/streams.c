@@ -480,12 +480,10 @@ static void current_device_is_kept(void)
     EXPECT_EQUAL(current, 0);
 }
 
-enum { BOTH_NATIVE = ON_NATIVE | ON_NO_CLUSTERS };
-
 const test stream_tests[] = {
-    {"waits-for-callers-work", waits_for_the_callers_work, "d", ON_GPU &ON_MOST, REDUCED},
-    {"async-never-waits", async_never_waits, "sdcz", BOTH_NATIVE, NORMAL},
-    {"graph", graph_replays_on_new_data, "Sdcz", BOTH_NATIVE, REDUCED},
+    {"waits-for-callers-work", waits_for_the_callers_work, "d", ON_GPU &ON_ALL, REDUCED},
+    {"async-never-waits", async_never_waits, "sdcz", ON_NATIVE, NORMAL},
+    {"graph", graph_replays_on_new_data, "Sdcz", ON_NATIVE, REDUCED},
     {"capture-refusals", capture_refuses_what_would_wait, "d", ON_NATIVE, REDUCED},
     {"new-stream-follows-old", new_stream_follows_the_old, "d", ON_NATIVE, REDUCED},
     {"other-streams", other_streams_do_not_hold_it_up, "d", ON_NATIVE, NORMAL},
@@ -493,8 +491,8 @@ const test stream_tests[] = {
     {"async-host-arrays", async_with_host_arrays, "d", ON_NATIVE | ON_AUTO, REDUCED},
     {"async-bad-pivots", async_bad_pivots, "d", ON_NATIVE, REDUCED},
     {"bad-pivots-of-two-calls", bad_pivots_of_two_calls, "d", ON_NATIVE, REDUCED},
-    {"eight-threads", eight_threads, "d", BOTH_NATIVE, NORMAL},
-    {"busy-gpu", busy_gpu, "d", BOTH_NATIVE, NORMAL},
+    {"eight-threads", eight_threads, "d", ON_NATIVE, NORMAL},
+    {"busy-gpu", busy_gpu, "d", ON_NATIVE, NORMAL},
     {"current-device", current_device_is_kept, "d", ON_NATIVE, NORMAL},
     {0},
 };

@@ -8,7 +8,6 @@ static const int64_t shapes[][2] = {{33, 33}, {130, 7},   {64, 64},   {97, 66},
 static gpulu_context *always_trying(gpulu_context *c)
 {
     tune(c, "tiles_try_from", 1);
-    tune(c, "tile_blocks", 1);
     return c;
 }
 
@@ -63,9 +62,7 @@ static void shifted_random(void)
         const dense a = random_matrix(shapes[s][0], shapes[s][1]);
         for (int64_t j = 0; j < a.cols - (int64_t)(s % 2) * a.cols / 3; j++)
             *at(a, j, j) = rounded(*at(a, j, j) + 4 * sqrt((double)a.rows));
-        tune(c, "tile_blocks", 1);
         const problem first = run_getrf(c, a, at_home());
-        tune(c, "tile_blocks", 4);
         const problem second = run_getrf_unchecked(c, a, operand_of(c, a, at_home()));
         EXPECT(first.sound && second.sound && same_bits(first.lu, second.lu));
     }
@@ -78,7 +75,7 @@ static void without_pivoting(void)
     MUST(gpulu_set_option(c, GPULU_OPTION_PIVOTING, GPULU_PIVOTING_NONE));
     for (size_t s = 0; s < COUNT(shapes) && shapes[s][1] <= sized(99, 0, 700); s++) {
         tune(c, "tile_order", s % 2 ? 0 : 1024);
-        tune(c, "tile_width", 40);
+        tune(c, "least_block", 10);
         const dense lu = exact_factors(shapes[s][0], shapes[s][1], 1, 4);
         const dense a = product_of_factors(lu);
         const problem p = run_getrf_unchecked(c, a, operand_of(c, a, varied(s)));

@@ -34,15 +34,13 @@ static void look_ahead(void)
 /* More pivots in a step than one list of swaps holds. */
 static void wide_steps(void)
 {
-    static const char *const thresholds[] = {"block_256_from", "block_512_from", "widest_from"};
     gpulu_context *c = fresh_context();
     tune(c, "short_rows", 0);
     tune(c, "look_ahead_from", 100);
     tune(c, "defer_from", 600);
-    tune(c, "first_block", 1024);
-    for (size_t t = 0; t < COUNT(thresholds); t++) {
+    for (size_t t = 0; t < 3; t++) {
         int64_t n = (256 << t) + 70;
-        tune(c, thresholds[t], 100);
+        tune(c, "least_block", 256 << t);
         if (t == 0 || (dealt(t) && n <= sized(0, 600, 1100)))
             exercise_random(c, n, n, 1, varied(t));
     }
@@ -138,7 +136,6 @@ static void batch_solves(void)
 {
     static const int64_t orders[] = {33, 64, 81, 129, 256};
     gpulu_context *c = fresh_context();
-    tune(c, "batch_solve_order", 256);
     tune(c, "batch_solve_from", 1);
     for (size_t s = 0; s < COUNT(orders) && orders[s] <= sized(81, 256, 256); s++) {
         begin_case("n=%" PRId64, orders[s]);
@@ -180,9 +177,34 @@ static void check_panel(gpulu_context *c, int64_t rows, int64_t cols)
 
 static void panel_shapes(void)
 {
+    for_each_panel_shape(fresh_context(), "", check_panel);
+}
+
+static gpulu_context *grid_context(void)
+{
     gpulu_context *c = fresh_context();
-    tune(c, "checking_from", INT32_MAX);
-    for_each_panel_shape(c, "", check_panel);
+    tune(c, "short_rows", 0);
+    tune(c, "cluster_blocks", 0);
+    tune(c, "panel_threads", 32);
+    return c;
+}
+
+/* A call with more launches of a grid than there are tags for. */
+static void many_grids(void)
+{
+    gpulu_context *c = grid_context();
+    tune(c, "panel_width", 1);
+    exercise_random(c, 270, sized(70, 0, 140), 1, at_home());
+}
+
+/* Members that share a launch, more of them than fit one, and one to a launch. */
+static void batches_in_grids(void)
+{
+    exercise_random(grid_context(), 300, 9, 3, varied(1));
+    exercise_random(grid_context(), 2100, 3, sized(16, 0, 31), at_home());
+    gpulu_context *shared = grid_context();
+    MUST(gpulu_set_option(shared, GPULU_OPTION_SHARED_DEVICE, 1));
+    exercise_random(shared, 2100, 3, 2, at_home());
 }
 
 static void widest_panels(void)
@@ -193,18 +215,15 @@ static void widest_panels(void)
     tune(c, "least_block", 256);
     tune(c, "wide_rows", 0);
     tune(c, "panel_passes", 16);
-    tune(c, "batch_passes", 16);
     exercise_random(c, 256, 256, 1, at_home());
     exercise_random(c, 1300, 300, 1, at_home());
     exercise_random(c, 300, 260, 3, at_home());
     exercise_ties(c, 700, 260, 1, at_home());
 }
 
-enum { OWN_TUNING = ON_CPU | ON_NATIVE | ON_NO_CLUSTERS };
-
 const test tuned_tests[] = {
-    {"look-ahead", look_ahead, "sdcz", ON_TUNABLE, REDUCED},
-    {"wide-steps", wide_steps, "sdcz", ON_TUNABLE, NORMAL},
+    {"look-ahead", look_ahead, "sdcz", ON_BACKENDS, REDUCED},
+    {"wide-steps", wide_steps, "sdcz", ON_BACKENDS, NORMAL},
     {"overlapped-travel", overlapped_travel, "sdcZ", ON_BACKENDS, REDUCED},
     {"solves-in-pieces", solves_in_pieces, "sdCz", ON_BACKENDS | ON_VENDOR, REDUCED},
     {"wide-triangles", wide_triangles, "sdcz", ON_NATIVE, REDUCED},
@@ -213,6 +232,8 @@ const test tuned_tests[] = {
     {"batch-solves", batch_solves, "sdcz", ON_CPU | ON_NATIVE, REDUCED},
     {"small-leaves", small_leaves, "sDcz", ON_BACKENDS, REDUCED},
     {"panel-shapes", panel_shapes, "sdcz", ON_NATIVE, REDUCED},
-    {"widest-panels", widest_panels, "sdcz", OWN_TUNING, NORMAL},
+    {"many-grids", many_grids, "sDcz", ON_NATIVE, REDUCED},
+    {"batches-in-grids", batches_in_grids, "sdCz", ON_NATIVE, REDUCED},
+    {"widest-panels", widest_panels, "sdcz", ON_CPU | ON_NATIVE, NORMAL},
     {0},
 };

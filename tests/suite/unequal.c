@@ -222,7 +222,7 @@ static void huge_among_tiny(void)
 {
     gpulu_context *c = fresh_context();
     tune(c, "variable_order", 20);
-    tune(c, "host_chunk_bytes", 1024);
+    tune(c, "chunk_bytes", 4096);
     exercise_orders(c, orders, 8, on_host(), on_host());
     exercise_orders(c, orders, 7, at_home(), at_home());
 }
@@ -599,17 +599,17 @@ static void graph(void)
 const test unequal_tests[] = {
     {"infinity-norm", infinity_norm, "sDcZ", ON_BACKENDS | ON_AUTO, REDUCED},
     {"strided-right-sides", strided_right_sides, "sZ", ON_BACKENDS | ON_AUTO, REDUCED},
-    {"operations", every_operation, "sDcZ", ON_MOST, REDUCED},
-    {"memories", every_memory, "sdcz", ON_MOST, REDUCED},
-    {"huge-among-tiny", huge_among_tiny, "Sz", ON_MOST, REDUCED},
+    {"operations", every_operation, "sDcZ", ON_ALL, REDUCED},
+    {"memories", every_memory, "sdcz", ON_ALL, REDUCED},
+    {"huge-among-tiny", huge_among_tiny, "Sz", ON_ALL, REDUCED},
     {"out-of-core", out_of_core, "d", ON_BACKENDS, REDUCED},
     {"rectangles", rectangles_and_ties, "sdcz", ON_BACKENDS, REDUCED},
     {"equal-and-tiny", equal_members_and_tiny_pivots, "sdcz", ON_BACKENDS, REDUCED},
-    {"failures", failed_members, "sdcz", ON_MOST, REDUCED},
-    {"masks", masks, "Dc", ON_MOST, REDUCED},
-    {"equal-partners", equal_partners, "sdcz", ON_MOST, REDUCED},
-    {"elements", shapes_and_elements, "sz", ON_MOST, REDUCED},
-    {"refusals", refusals, "d", ON_MOST, REDUCED},
+    {"failures", failed_members, "sdcz", ON_ALL, REDUCED},
+    {"masks", masks, "Dc", ON_ALL, REDUCED},
+    {"equal-partners", equal_partners, "sdcz", ON_ALL, REDUCED},
+    {"elements", shapes_and_elements, "sz", ON_ALL, REDUCED},
+    {"refusals", refusals, "d", ON_ALL, REDUCED},
     {"allocation", allocation_failures, "d", ON_BACKENDS, REDUCED},
     {"progress", progress_is_that_of_the_whole, "d", ON_BACKENDS, REDUCED},
 #if GPULU_HAVE_CUDA

@@ -335,17 +335,17 @@ static void path_taken(void)
 
 const test unpivoted_tests[] = {
     {"option", the_option, "d", ON_CPU | ON_NATIVE, REDUCED},
-    {"shapes", shapes, "sdcz", ON_MOST, REDUCED},
+    {"shapes", shapes, "sdcz", ON_ALL, REDUCED},
     {"panel-shapes", panel_shapes, "SdcZ", ON_NATIVE, REDUCED},
     {"out-of-core", out_of_core, "sDcz", ON_BACKENDS, REDUCED},
-    {"gesv-and-inverse", gesv_and_inverse, "sDCz", ON_MOST, REDUCED},
+    {"gesv-and-inverse", gesv_and_inverse, "sDCz", ON_ALL, REDUCED},
     {"pivoted-factors", pivoted_factors_still_solve, "d", ON_BACKENDS, REDUCED},
-    {"lapack", lapack_style, "SdcZ", ON_MOST, REDUCED},
-    {"zero-pivots", zero_pivots, "SdcZ", ON_MOST, REDUCED},
+    {"lapack", lapack_style, "SdcZ", ON_ALL, REDUCED},
+    {"zero-pivots", zero_pivots, "SdcZ", ON_ALL, REDUCED},
     {"not-finite", not_finite, "sDCz", ON_BACKENDS, REDUCED},
-    {"unequal", unequal_members, "SdcZ", ON_MOST, REDUCED},
-    {"masks", masks, "sDCz", ON_MOST, REDUCED},
-    {"refinement", refinement, "Dz", ON_MOST, REDUCED},
+    {"unequal", unequal_members, "SdcZ", ON_ALL, REDUCED},
+    {"masks", masks, "sDCz", ON_ALL, REDUCED},
+    {"refinement", refinement, "Dz", ON_ALL, REDUCED},
 #if GPULU_HAVE_CUDA
     {"graph", graph, "sDcz", ON_NATIVE, REDUCED},
 #endif

@@ -126,7 +126,7 @@ const test unswapped_tests[] = {
     {"one-block", in_one_block, "sdcz", ON_NATIVE, REDUCED},
     {"clusters", in_clusters, "sdcz", ON_NATIVE, REDUCED},
     {"grids", in_grids, "sdcz", ON_NATIVE, REDUCED},
-    {"now-and-then", swaps_now_and_then, "sDcZ", ON_NATIVE | ON_NO_CLUSTERS, REDUCED},
+    {"now-and-then", swaps_now_and_then, "sDcZ", ON_NATIVE, REDUCED},
     {"failures", failures, "SdcZ", ON_NATIVE, REDUCED},
     {"nearest-miss", nearest_miss, "sdcz", ON_NATIVE, REDUCED},
 #if GPULU_HAVE_CUDA

@@ -276,7 +276,7 @@ static void refusals(void)
 }
 
 const test view_tests[] = {
-    {"every-kind", of_every_kind_of_matrix, "sdcz", ON_MOST, REDUCED},
+    {"every-kind", of_every_kind_of_matrix, "sdcz", ON_ALL, REDUCED},
     {"outlive-parent", outlive_their_parent, "z", ON_BACKENDS, REDUCED},
     {"last-frees", last_one_frees_the_memory, "d", ON_BACKENDS, REDUCED},
     {"writes", a_write_makes_what_it_overlaps_plain, "d", ON_BACKENDS, REDUCED},

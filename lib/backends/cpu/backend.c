@@ -18,7 +18,7 @@ static gpulu_status cpu_open(engine *e, int device)
         return NO_HOST_MEMORY(sizeof *state);
     *state = (cpu_state){.allowance = ALLOWANCE};
     e->state = state;
-    tuning_defaults(e->tuning, HARDWARE_CPU);
+    tuning_for_cpu(e->tuning);
     return GPULU_OK;
 }
 

@@ -29,12 +29,7 @@ static int64_t scratch(engine *e, const workspace_query *query, char *base)
     const int64_t trsv = few > 0 ? trsv_message_bytes(query->a, few) : 0;
     s->queues[QUEUE_MAIN].on.messages = bump_allocate(&memory, max64(panel, trsv));
     s->queues[QUEUE_PANEL].on.messages = bump_allocate(&memory, panel);
-    const int64_t short_bytes = short_message_bytes(&e->tuning[query->a.type], query);
-    char *short_messages = bump_allocate(&memory, short_bytes);
-    for (queue_name name = QUEUE_MAIN; name < QUEUE_COUNT; name++) {
-        s->queues[name].on.short_messages = short_messages;
-        s->queues[name].on.short_bytes = short_bytes;
-    }
+    panel_scratch(e, query, &memory);
     gemm_scratch(e, query, &memory);
     if (query->vendor)
         vendor_scratch(s, query, &memory);
@@ -208,7 +203,7 @@ static void on_chip(const queue *q, view a, pivots p, int32_t *info, view b, boo
 {
     if (goes_by_strips(q, a, invert))
         LAUNCH(q, by_strips, a, p, info, b);
-    else if (!invert && is_tiny(on(q), a))
+    else if (!invert && is_tiny(a))
         LAUNCH(q, tiny, a, p, info, b);
     else if (!stopped(q))
         check(q->engine, on_chip_by_type[a.type]->launch(on(q), a, p, info, b, invert),
@@ -223,6 +218,7 @@ static bool fits_on_chip(const queue *q, view a, int64_t right_sides, bool inver
 
 static const runtime_table runtime = {
     .space = SPACE_DEVICE,
+    .headroom = HEADROOM,
     .open = cuda_open,
     .close = cuda_close,
     .allocate = cuda_allocate,

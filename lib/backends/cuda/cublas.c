@@ -30,21 +30,20 @@ gpulu_status blas_prepare(engine *e)
 {
     static atomic_flag watching = ATOMIC_FLAG_INIT;
     cuda_state *s = e->state;
-    const int64_t bytes = e->tuning[0].cublas_bytes;
     read_overrides(s);
     if (s->blas && !s->blas_failed)
         return GPULU_OK;
-    e->library_bytes -= s->blas ? bytes : 0;
+    e->library_bytes -= s->blas ? CUBLAS_BYTES : 0;
     blas_close(s, true);
     TRY(cublas_require());
-    TRY(require_free_bytes(e, bytes, "cuBLAS"));
+    TRY(require_free_bytes(e, CUBLAS_BYTES, "cuBLAS"));
     const cublasStatus_t status = cublas.Create_v2(&s->blas);
     if (status != 0) {
         s->blas = NULL;
         return FAIL(status == CUBLAS_STATUS_ALLOC_FAILED ? GPULU_OUT_OF_MEMORY : GPULU_UNAVAILABLE,
                     "cublasCreate failed with status %d; the device may be out of memory", status);
     }
-    e->library_bytes += bytes;
+    e->library_bytes += CUBLAS_BYTES;
     if (!atomic_flag_test_and_set(&watching))
         watch_for_exit();
     return GPULU_OK;

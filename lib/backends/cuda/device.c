@@ -5,18 +5,16 @@
 
 static gpulu_status set_up(engine *e, cuda_state *s)
 {
-    const int major = device_attribute(s, cudaDevAttrComputeCapabilityMajor);
     const cudaError_t runs = kernels_can_run();
     if (runs == cudaErrorMemoryAllocation)
         return FAIL(GPULU_OUT_OF_MEMORY, "device %d has no memory left to load kernels", s->device);
     if (runs != cudaSuccess)
         return FAIL(GPULU_UNAVAILABLE,
                     "device %d (compute capability %d.%d) cannot run this build: %s", s->device,
-                    major, device_attribute(s, cudaDevAttrComputeCapabilityMinor),
+                    device_attribute(s->device, cudaDevAttrComputeCapabilityMajor),
+                    device_attribute(s->device, cudaDevAttrComputeCapabilityMinor),
                     cudaGetErrorString(runs));
-    tuning_defaults(e->tuning, major == 9   ? HARDWARE_HOPPER
-                               : major >= 8 ? HARDWARE_OTHER_GPU
-                                            : HARDWARE_EARLIER_GPU);
+    TRY(find_traits(s->device, e->profile, &e->traits));
     s->granularity = mapping_granularity(s);
     s->flags = pinned_allocate(FLAG_COUNT * sizeof(int));
     s->flags_id = probe_range(s->flags).id;
@@ -27,6 +25,7 @@ static gpulu_status set_up(engine *e, cuda_state *s)
     for (int i = 0; i < FLAG_COUNT; i++)
         s->flags[i] = 0;
     TRY(status_of(queues_open(e, s), "creating streams"));
+    TRY(tune_engine(e, s));
     /* Fail now if memory is short. The cluster query fails then too, and we would cache its answer
      * as "no clusters". */
     return require_free_bytes(e, 0, "its kernels");

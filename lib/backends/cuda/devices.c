@@ -24,6 +24,17 @@ bool read_device_uuid(int device, device_uuid *uuid)
            driver.DeviceGetUuid_v2((CUuuid *)uuid, device) == CUDA_SUCCESS;
 }
 
+gpulu_status read_fp64_ratio(int device, int *ratio)
+{
+    const gpu_traits *profile = NULL;
+    gpu_traits traits = {.fp64_ratio = 2};
+    TRY(read_profile(&profile));
+    if (device < device_count())
+        TRY(find_traits(device, profile, &traits));
+    *ratio = traits.fp64_ratio;
+    return GPULU_OK;
+}
+
 bool pin_host_memory(void *memory, int64_t bytes)
 {
     const bool pinned =

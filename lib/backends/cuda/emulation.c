@@ -28,10 +28,15 @@ static cublasHandle_t emulating_blas(const queue *q, bool forced)
 
 #endif
 
+static int64_t tile_cols(const tuning *t)
+{
+    return min64(DEEPEST, t->fast_tile / 2);
+}
+
 /* A complex tile needs four times the sums of a real one, so it gets half the rows. */
 static int64_t tile_rows(const tuning *t, datatype type)
 {
-    return is_complex(type) ? ceil_div(t->emulation_tile, 2) : t->emulation_tile;
+    return is_complex(type) ? ceil_div(tile_cols(t), 2) : tile_cols(t);
 }
 
 /* The bound in cuBLAS's manual: for each slice, a byte of each operand's element and a 32-bit sum
@@ -43,7 +48,7 @@ int64_t emulation_bytes(const tuning *t, const workspace_query *query)
         return 0;
     const int64_t parts = is_complex(query->a.type) ? 2 : 1;
     const int64_t rows = parts * round_up(tile_rows(t, query->a.type), 1024);
-    const int64_t cols = parts * round_up(t->emulation_tile, 1024);
+    const int64_t cols = parts * round_up(tile_cols(t), 1024);
     const int64_t bytes = SLICES * ((rows + cols) * DEEPEST + 4 * rows * cols) + 4 * (rows + cols);
     return bytes + bytes / 4 + (128 << 20);
 }
@@ -61,10 +66,10 @@ void emulated_gemm(const queue *q, product p)
     const tuning *t = tuned(q, p.c);
     const int64_t height = tile_rows(t, p.c.type);
     cublasHandle_t blas = emulating_blas(q, t->emulation_forced != 0);
-    for (int64_t left = 0; left < p.c.cols; left += t->emulation_tile)
+    for (int64_t left = 0; left < p.c.cols; left += tile_cols(t))
         for (int64_t top = 0; top < p.c.rows && !stopped(q); top += height) {
             const int64_t rows = min64(height, p.c.rows - top);
-            const int64_t cols = min64(t->emulation_tile, p.c.cols - left);
+            const int64_t cols = min64(tile_cols(t), p.c.cols - left);
             const view a = p.trans == GPULU_NO_TRANS ? some_rows(p.a, top, rows)
                                                      : some_columns(p.a, top, rows);
             single_gemm(q, blas,

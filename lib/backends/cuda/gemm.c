@@ -2,7 +2,7 @@
 #include "backends/cuda/libraries.h"
 #include "backends/cuda/state.h"
 
-enum { KIB = 1 << 10, MIB = 1 << 20, WIDEST_LOOK_AHEAD = 1024 };
+enum { KIB = 1 << 10, MIB = 1 << 20, WIDEST_LOOK_AHEAD = 1024, DEEPEST_SMALL_PRODUCT = 128 };
 
 void gemm_scratch(engine *e, const workspace_query *query, bump_allocator *memory)
 {
@@ -58,7 +58,9 @@ static bool is_plain_update(product p)
 static bool is_small(const queue *q, product p)
 {
     const tuning *t = tuned(q, p.c);
-    return p.b.rows <= t->small_product_depth && p.c.rows * p.c.cols <= t->small_product / p.b.rows;
+    return p.b.rows <= DEEPEST_SMALL_PRODUCT &&
+           p.c.rows * p.c.cols <= t->small_product / p.b.rows &&
+           fits_small_product(on(q), p.c.type);
 }
 
 static cublasStatus_t gemm_batched(const queue *q, product p, const void *alpha, const void *beta)

@@ -37,7 +37,17 @@ typedef struct launcher {
 
 /* panel_s.cu and its kin, a file for each type so that they compile side by side. */
 enum { PANEL_THREADS = 256, PANEL_MOST_ROWS = 8, WIDEST_PANEL = 256 };
-enum { GRID_COUNTER_BYTES = 256, LARGEST_CANDIDATE = 560 };
+enum { GRID_COUNTER_BYTES = 256, LARGEST_CANDIDATE = 544 };
+
+/* The blocks of a cooperative grid talk through slots in global memory (mailbox.cuh). Each block
+ * needs MAIL_BYTES. A launch has LAUNCH_TAGS tags, none of which may be in a slot already. */
+enum { HEAD_BYTES = 32, MAIL_BYTES = 2 * (HEAD_BYTES + 2 * LARGEST_CANDIDATE) };
+enum { LAUNCH_TAGS = 1024, ALL_TAGS = 1 << 16 };
+
+typedef struct grid_mail {
+    char *slots;
+    unsigned first_tag;
+} grid_mail;
 
 typedef enum team_kind { ONE_BLOCK, CLUSTER, GRID } team_kind;
 
@@ -47,8 +57,8 @@ typedef enum panel_method {
     PANEL_UNPIVOTED
 } panel_method;
 
-/* The fewest threads in a block for PANEL_CHECKING and PANEL_UNPIVOTED. */
-enum { LEAST_UNSWAPPED_THREADS = 128 };
+/* The fewest threads in a block, except in a lone one that only searches. */
+enum { LEAST_PANEL_THREADS = 128 };
 
 typedef struct panel_plan {
     panel_method method;
@@ -56,6 +66,7 @@ typedef struct panel_plan {
     int blocks, threads;
     int rows;  /* of one thread: 1, 2, 4 or 8; 0 if the device cannot hold the panel */
     bool wide; /* twice the columns in registers, but only one pass */
+    grid_mail mail;
 } panel_plan;
 
 typedef struct panel_kernels {
@@ -65,8 +76,8 @@ typedef struct panel_kernels {
 } panel_kernels;
 
 extern const panel_kernels panel_kernels_s, panel_kernels_d, panel_kernels_c, panel_kernels_z;
-/* In blocks, among the multiprocessors that the stream has. */
-int largest_cluster(cudaStream_t stream);
+/* In blocks, up to `most`, among the multiprocessors that the stream has. */
+int largest_cluster(cudaStream_t stream, int most);
 
 /* short_panel.cu */
 /* The bytes of scratch through which the short panel kernel's blocks talk. */
@@ -85,12 +96,13 @@ int64_t tile_message_bytes(int64_t rows);
 cudaError_t launch_getrf_tiles(const launcher *on, view a, view factors, pivots p, bool checks);
 
 /* small_product.cu: c -= a b, for one matrix. */
+bool fits_small_product(const launcher *on, datatype type);
 cudaError_t launch_small_product(const launcher *on, view c, view a, view b);
 
 /* tall_panel.cu */
 enum { WIDEST_TALL_PANEL = 16 };
 int64_t tall_message_bytes(const device_limits *limits, int64_t rows);
-/* For one matrix. As for a cooperative grid, the first word of the messages must be zero. */
+/* For one matrix. */
 cudaError_t launch_getrf_tall_panel(const launcher *on, view a, pivots p, bool searches);
 /* Whether this build has code for the current device. */
 cudaError_t kernels_can_run(void);
@@ -105,7 +117,7 @@ cudaError_t launch_trsm_left(const launcher *on, triangle part, gpulu_trans tran
 cudaError_t launch_trsm_right(const launcher *on, triangle part, view t, view b);
 
 /* wide_trsm.cu: launch_trsm_left for one matrix, with any distance between the rows of b. */
-enum { WIDEST_TRIANGLE = 256 };
+int64_t widest_triangle(datatype type, int shared_bytes);
 cudaError_t launch_wide_trsm(const launcher *on, triangle part, gpulu_trans trans, view t, array b);
 
 /* trsv.cu */
@@ -133,7 +145,7 @@ bool fits_by_strips(const launcher *on, view a, int64_t right_sides);
 cudaError_t launch_by_strips(const launcher *on, view a, pivots p, int32_t *info, view b);
 
 /* tiny.cu */
-bool is_tiny(const launcher *on, view a);
+bool is_tiny(view a);
 cudaError_t launch_tiny(const launcher *on, view a, pivots p, int32_t *info, view b);
 
 /* warp_solve.cu: getrs_fused above order 32. */
@@ -163,14 +175,23 @@ cudaError_t launch_compute_info(const launcher *on, view lu, bool whole, int32_t
 cudaError_t launch_det(const launcher *on, view lu, pivots p, const int32_t *info,
                        determinants out);
 
-/* split.cu: an operand of a split product, scaled and cut into halves. `depth` is its inner size,
- * padded; a complex one counts as real, of twice the size. */
-cudaError_t launch_split_left(const launcher *on, view a, scaling by, float gain, void *target,
-                              int64_t ld, int64_t depth);
-cudaError_t launch_split_right(const launcher *on, view b, scaling by, float gain, void *target,
+/* split.cu, which uses no FP64. Element (i, j) is multiplied by 2 to the power of
+ * rows[i] + col_sign * cols[j] + gain. NULL is all zeros. */
+typedef struct exponents {
+    const int *rows, *cols;
+    int col_sign, gain;
+} exponents;
+
+/* For each row or column, the exponent that takes its largest finite component into [1, 2). */
+cudaError_t launch_find_exponents(const launcher *on, view a, axis along, exponents by, int *found);
+/* An operand of a split product, scaled and cut into halves. `depth` is its inner size, padded; a
+ * complex one counts as real, of twice the size. */
+cudaError_t launch_split_left(const launcher *on, view a, exponents by, void *target, int64_t ld,
+                              int64_t depth);
+cudaError_t launch_split_right(const launcher *on, view b, exponents by, void *target,
                                int64_t depth);
-/* c -= the product of the halves, with the scaling undone. */
-cudaError_t launch_subtract_split(const launcher *on, view c, view product, scaling by);
+/* c -= the product of the halves, divided by the powers of two. */
+cudaError_t launch_subtract_split(const launcher *on, view c, view product, exponents by);
 
 #ifdef __cplusplus
 }

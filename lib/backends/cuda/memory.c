@@ -98,7 +98,7 @@ int64_t cuda_free_bytes(engine *e)
 gpulu_status require_free_bytes(engine *e, int64_t bytes, const char *purpose)
 {
     const int64_t unused = cuda_free_bytes(e);
-    bytes += e->tuning[0].headroom;
+    bytes += HEADROOM;
     if (unused >= bytes)
         return GPULU_OK;
     return FAIL(GPULU_OUT_OF_MEMORY,

@@ -8,10 +8,10 @@
 /* Tensor cores round their sums towards zero, so the error grows with the depth of one product. */
 enum { DEEPEST = 1024, HALF_BYTES = 2, ALIGNMENT = 8 };
 
-/* Entries below 2 are multiplied by the first to fill a half's range. The U of an equilibrated
- * matrix gets the second; should it grow past 16000, the factors are infinite and are not used. */
-static const float FULL_RANGE = 0x1p14F;
-static const float ROOM_TO_GROW = 4;
+/* Entries below 2 are multiplied by 2 to the first power, to fill a half's range. The U of an
+ * equilibrated matrix gets the second; should it grow past 16000, the factors are infinite and are
+ * not used. */
+enum { FULL_RANGE = 14, ROOM_TO_GROW = 2 };
 
 static int64_t parts(datatype type)
 {
@@ -28,9 +28,9 @@ void split_scratch_take(split_scratch *s, bump_allocator *memory, datatype type,
     s->left = bump_allocate(memory, ld * 3 * depth * HALF_BYTES);
     s->right = bump_allocate(memory, cols * 3 * depth * HALF_BYTES);
     s->product = bump_allocate(memory, ld * cols * (int64_t)sizeof(float));
-    s->inner_scale = bump_allocate(memory, DEEPEST * sizeof(double));
-    s->row_scale = bump_allocate(memory, rows * (int64_t)sizeof(double));
-    s->col_scale = bump_allocate(memory, cols * (int64_t)sizeof(double));
+    s->inner_exponents = bump_allocate(memory, DEEPEST * sizeof(int));
+    s->row_exponents = bump_allocate(memory, rows * (int64_t)sizeof(int));
+    s->col_exponents = bump_allocate(memory, cols * (int64_t)sizeof(int));
 }
 
 /* c = alpha * (the product of the split operands) + beta * c, with c taken as real. */
@@ -39,10 +39,10 @@ static void multiply_halves(const queue *q, view c, int64_t ld, int64_t depth, f
 {
     const split_scratch *s = &cuda_queue_of(q)->split;
     cublasHandle_t blas = blas_in_mode(q, CUBLAS_DEFAULT_MATH);
-    /* These kernels hold their multiprocessors to the end, and wait for any that are taken. */
-    const int64_t reserve = q->name == QUEUE_MAIN ? tuned(q, c)->fast_reserve : 0;
+    /* These kernels hold their multiprocessors to the end, and wait for any that are taken. So they
+     * leave an eighth to the panel. */
     const int all = on(q)->limits->multiprocessors;
-    (void)cublas.SetSmCountTarget(blas, reserve > 0 && all > 2 * reserve ? all - (int)reserve : 0);
+    (void)cublas.SetSmCountTarget(blas, q->name == QUEUE_MAIN ? all - all / 8 : 0);
     check_blas(q,
                cublas.GemmEx_64(blas, CUBLAS_OP_N, CUBLAS_OP_N, c.rows * parts(c.type), c.cols,
                                 3 * depth, &alpha, s->left, CUDA_R_16F, ld, s->right, CUDA_R_16F,
@@ -52,10 +52,11 @@ static void multiply_halves(const queue *q, view c, int64_t ld, int64_t depth, f
     (void)cublas.SetSmCountTarget(blas, 0);
 }
 
-static void find_scales(const queue *q, view a, axis along, scaling by, double *scales)
+/* Returns `found`. */
+static const int *find_exponents(const queue *q, view a, axis along, exponents by, int *found)
 {
-    check(q->engine, launch_reduce(on(q), a, along, REDUCE_SCALE, by, scales),
-          "scaling an operand");
+    check(q->engine, launch_find_exponents(on(q), a, along, by, found), "scaling an operand");
+    return found;
 }
 
 static bool needs_scaling(const queue *q)
@@ -68,42 +69,36 @@ static void subtract_tile(const queue *q, view c, view a, int64_t depth)
     const split_scratch *s = &cuda_queue_of(q)->split;
     const view product = packed(c.type, s->product, round_up(c.rows, ALIGNMENT), c.cols, 1);
     const int64_t ld = product.ld * parts(c.type);
-    scaling by = UNSCALED;
+    exponents by = {0};
     if (needs_scaling(q)) {
-        by = (scaling){NULL, s->inner_scale, true};
-        find_scales(q, a, EACH_ROW, by, s->row_scale);
-        by.rows = s->row_scale;
+        by = (exponents){.cols = s->inner_exponents, .col_sign = -1};
+        by.rows = find_exponents(q, a, EACH_ROW, by, s->row_exponents);
     }
-    check(q->engine, launch_split_left(on(q), a, by, FULL_RANGE, s->left, ld, depth),
-          "splitting an operand");
+    by.gain = FULL_RANGE;
+    check(q->engine, launch_split_left(on(q), a, by, s->left, ld, depth), "splitting an operand");
     if (!needs_scaling(q)) {
-        multiply_halves(q, c, ld, depth, -1 / (FULL_RANGE * ROOM_TO_GROW), 1);
+        multiply_halves(q, c, ld, depth, -1.0F / (1 << (FULL_RANGE + ROOM_TO_GROW)), 1);
         return;
     }
     /* The operand's rows of padding are never written. They reach only the product's padding. */
-    multiply_halves(q, product, ld, depth, 1 / (FULL_RANGE * FULL_RANGE), 0);
-    check(q->engine,
-          launch_subtract_split(on(q), c, product, (scaling){s->row_scale, s->col_scale, false}),
-          "subtracting a product");
+    multiply_halves(q, product, ld, depth, 1, 0);
+    by = (exponents){s->row_exponents, s->col_exponents, 1, 2 * FULL_RANGE};
+    check(q->engine, launch_subtract_split(on(q), c, product, by), "subtracting a product");
 }
 
 static void subtract_columns(const queue *q, view c, view a, view b)
 {
     const split_scratch *s = &cuda_queue_of(q)->split;
     const int64_t depth = round_up(b.rows, ALIGNMENT) * parts(c.type);
-    const int64_t height = min64(
-        s->rows, round_up(ceil_div(c.rows, ceil_div(c.rows, s->rows)), tuned(q, c)->gemm_tile));
-    scaling by = UNSCALED;
+    const int64_t height =
+        min64(s->rows, round_up(ceil_div(c.rows, ceil_div(c.rows, s->rows)), GEMM_TILE));
+    exponents by = {.col_sign = 1};
     if (needs_scaling(q)) {
-        find_scales(q, b, EACH_ROW, by, s->inner_scale);
-        by.rows = s->inner_scale;
-        find_scales(q, b, EACH_COLUMN, by, s->col_scale);
-        by.cols = s->col_scale;
+        by.rows = find_exponents(q, b, EACH_ROW, by, s->inner_exponents);
+        by.cols = find_exponents(q, b, EACH_COLUMN, by, s->col_exponents);
     }
-    check(q->engine,
-          launch_split_right(on(q), b, by, needs_scaling(q) ? FULL_RANGE : ROOM_TO_GROW, s->right,
-                             depth),
-          "splitting an operand");
+    by.gain = needs_scaling(q) ? FULL_RANGE : ROOM_TO_GROW;
+    check(q->engine, launch_split_right(on(q), b, by, s->right, depth), "splitting an operand");
     for (int64_t top = 0; top < c.rows; top += height) {
         const int64_t rows = min64(height, c.rows - top);
         subtract_tile(q, some_rows(c, top, rows), some_rows(a, top, rows), depth);
@@ -114,7 +109,7 @@ void split_subtract(const queue *q, view c, view a, view b)
 {
     const int64_t most = cuda_queue_of(q)->split.cols;
     const int64_t width =
-        min64(most, round_up(ceil_div(c.cols, ceil_div(c.cols, most)), tuned(q, c)->gemm_tile));
+        min64(most, round_up(ceil_div(c.cols, ceil_div(c.cols, most)), GEMM_TILE));
     for (int64_t k = 0; k < b.rows; k += DEEPEST)
         for (int64_t left = 0; left < c.cols && !stopped(q); left += width) {
             const int64_t depth = min64(DEEPEST, b.rows - k);

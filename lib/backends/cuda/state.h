@@ -9,6 +9,9 @@
 #include "support/threads.h"
 
 enum { RING_BUFFER_BYTES = 2 << 20 };
+/* Device memory that is not ours to allocate: what a handle of each library takes, and what we
+ * leave free for the kernels that a call may load. Those have taken up to 6 MiB. */
+enum { CUBLAS_BYTES = 68 << 20, CUSOLVER_BYTES = 98 << 20, HEADROOM = 16 << 20 };
 
 /* One thread's share of the pinned ring. */
 typedef struct lane {
@@ -21,7 +24,7 @@ typedef struct lane {
 typedef struct split_scratch {
     int64_t rows, cols; /* of the tile; 0 if there is no room */
     void *left, *right, *product;
-    double *inner_scale, *row_scale, *col_scale;
+    int *inner_exponents, *row_exponents, *col_exponents;
 } split_scratch;
 
 /* A queue, with the scratch that the current call gave it. */
@@ -54,6 +57,10 @@ typedef struct cuda_state {
     void *own_green;                  /* the green context that ours are in, if any */
     cuda_queue queues[QUEUE_COUNT];
     cudaEvent_t events[EVENT_POOL];
+    /* For the panel kernel's grids, of which one runs at a time. The tag is the next launch's, or 0
+     * while the slots have to be cleared first. */
+    grid_mail mail;
+    int64_t mail_bytes;
     int *flags;
     cublasHandle_t blas;
     bool blas_failed;             /* a handle that has failed may go on failing */
@@ -94,6 +101,12 @@ const char *why_cuda_has_ended(void);
  * have run, we free nothing on the device. */
 void watch_for_exit(void);
 
+/* tuning.c */
+int device_attribute(int device, enum cudaDeviceAttr which);
+/* The device's own, or the profile's unless that is NULL. It starts no CUDA context. */
+gpulu_status find_traits(int device, const gpu_traits *profile, gpu_traits *traits);
+gpulu_status tune_engine(engine *e, const cuda_state *s);
+
 /* binding.c */
 int cuda_current_device(void);
 bool cuda_reaches_pageable(int device);
@@ -117,7 +130,6 @@ void *pinned_allocate(int64_t bytes);
 void pinned_release(void *memory, bool alive);
 
 /* streams.c */
-int device_attribute(const cuda_state *s, enum cudaDeviceAttr which);
 cudaError_t queues_open(engine *e, cuda_state *s);
 void queues_close(cuda_state *s);
 gpulu_status cuda_enter(engine *e, void **previous, bool *capturing);
@@ -130,7 +142,8 @@ void cuda_copy(const queue *q, array target, array source);
 
 /* panel.c */
 int64_t panel_message_bytes(const device_limits *limits, int64_t rows);
-int64_t short_message_bytes(const tuning *t, const workspace_query *query);
+/* Takes the scratch that all queues' panels share. */
+void panel_scratch(engine *e, const workspace_query *query, bump_allocator *memory);
 int64_t cuda_panel_width(const queue *q, view a);
 void cuda_getrf_panel(const queue *q, view a, pivots p);
 

@@ -28,7 +28,7 @@ static void adopt_stream(cuda_state *s, cudaStream_t stream)
     const void *green = green_context_of(stream, &s->limits.multiprocessors);
     const bool confined = green && green != s->own_green;
     if (confined) {
-        s->limits.cluster_blocks = s->limits.cluster_blocks ? largest_cluster(stream) : 0;
+        s->limits.cluster_blocks = largest_cluster(stream, s->limits.cluster_blocks);
         s->limits.grid_blocks = s->limits.grid_blocks ? s->limits.multiprocessors : 0;
     }
     for (queue_name name = QUEUE_MAIN; name < QUEUE_COUNT; name++) {
@@ -37,24 +37,17 @@ static void adopt_stream(cuda_state *s, cudaStream_t stream)
     }
 }
 
-int device_attribute(const cuda_state *s, enum cudaDeviceAttr which)
-{
-    int value = 0;
-    return cudaDeviceGetAttribute(&value, which, s->device) == cudaSuccess ? value : 0;
-}
-
-static void measure_own_limits(cuda_state *s)
+static void measure_own_limits(cuda_state *s, const gpu_traits *traits)
 {
     device_limits *limits = &s->own_limits;
-    limits->multiprocessors = device_attribute(s, cudaDevAttrMultiProcessorCount);
+    limits->multiprocessors = device_attribute(s->device, cudaDevAttrMultiProcessorCount);
     s->own_green = green_context_of(NULL, &limits->multiprocessors);
-    limits->shared_bytes = device_attribute(s, cudaDevAttrMaxSharedMemoryPerBlockOptin);
-    if (device_attribute(s, cudaDevAttrComputeCapabilityMajor) >= 9)
-        limits->cluster_blocks = largest_cluster(NULL);
+    limits->shared_bytes = traits->shared_bytes;
+    limits->cluster_blocks = largest_cluster(NULL, traits->cluster_blocks);
     /* Starting a kernel early (programmatic dependent launch) needs code built for clusters. Graphs
      * could not capture it in the first releases of CUDA 12, so require 13. */
     limits->early_starts = limits->cluster_blocks > 0 && CUDART_VERSION >= 13000;
-    if (device_attribute(s, cudaDevAttrCooperativeLaunch))
+    if (device_attribute(s->device, cudaDevAttrCooperativeLaunch))
         limits->grid_blocks = limits->multiprocessors;
 }
 
@@ -74,7 +67,7 @@ cudaError_t queues_open(engine *e, cuda_state *s)
     }
     for (int i = 0; i < EVENT_POOL && error == cudaSuccess; i++)
         error = cudaEventCreateWithFlags(&s->events[i], cudaEventDisableTiming);
-    measure_own_limits(s);
+    measure_own_limits(s, &e->traits);
     adopt_stream(s, NULL);
     return error;
 }

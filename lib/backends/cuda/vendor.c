@@ -12,7 +12,7 @@ static const cudaDataType data_types[] = {CUDA_R_32F, CUDA_R_64F, CUDA_C_32F, CU
 static gpulu_status open_handle(engine *e, vendor_state *v)
 {
     static atomic_flag watching = ATOMIC_FLAG_INIT;
-    const int64_t bytes = v->handle ? 0 : e->tuning[0].cusolver_bytes;
+    const int64_t bytes = v->handle ? 0 : CUSOLVER_BYTES;
     TRY(cusolver_require());
     if (!v->handle)
         TRY(require_free_bytes(e, bytes, "cuSOLVER"));

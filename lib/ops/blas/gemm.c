@@ -13,7 +13,7 @@ void gemm(const queue *q, product p)
         flops_for(p.c.type, (double)p.c.rows * (double)p.b.rows * (double)p.c.count);
     const double slices = ceil(per_column * (double)p.c.cols / (double)t->slice_flops);
     const int64_t width =
-        slices <= 1 ? p.c.cols : round_up(ceil_div(p.c.cols, (int64_t)slices), t->gemm_tile);
+        slices <= 1 ? p.c.cols : round_up(ceil_div(p.c.cols, (int64_t)slices), GEMM_TILE);
     for (int64_t first = 0; first < p.c.cols && !stopped(q); first += width) {
         const int64_t cols = min64(width, p.c.cols - first);
         product slice = p;

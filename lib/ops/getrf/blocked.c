@@ -53,21 +53,49 @@ static bool order_reaches(view a, int64_t k, int64_t order)
     return (a.rows - k) * (a.cols - k) >= order * order;
 }
 
+/* Steps that widen in proportion to the order that is left, rounded down to least_block times a
+ * power of two. */
+static int64_t width_for_order(const tuning *t, view a, int64_t k, int64_t widest,
+                               int64_t widest_from)
+{
+    if (!order_reaches(a, k, t->widen_from))
+        return t->least_block;
+    if (order_reaches(a, k, widest_from))
+        return widest;
+    const int64_t first = 2 * t->least_block;
+    const int64_t span = widest_from - t->widen_from;
+    int64_t width = first;
+    while (2 * width < widest &&
+           order_reaches(a, k, t->widen_from + span * (2 * width - first) / (widest - first)))
+        width *= 2;
+    return width;
+}
+
+/* The same for the queue's precision. Fast products need depth to reach their rate, but deeper ones
+ * than these would err more than four times as much as plain ones. */
+static int64_t usual_width(const queue *q, view a, int64_t k)
+{
+    const tuning *t = tuned(q, a);
+    if (q->precision == PRECISION_FULL || t->fast_from == 0)
+        return width_for_order(t, a, k, t->widest_block, t->widest_from);
+    const int64_t widest = a.type == TYPE_COMPLEX_DOUBLE ? 512 : 1024;
+    return width_for_order(t, a, k, widest, 12 * widest);
+}
+
 /* The width of the block column that starts at k; 0 at the end. */
 static int64_t step_width(const queue *q, view a, int64_t k)
 {
     const tuning *t = tuned(q, a);
-    const bool fast = q->precision != PRECISION_FULL && t->fast_from > 0;
-    const int64_t widest_from = fast ? t->fast_1024_from : t->widest_from;
-    const int64_t widest = fast ? 1024 : t->widest_block;
-    const int64_t wide_from = fast ? t->fast_512_from : t->block_512_from;
-    const int64_t width = order_reaches(a, k, widest_from)         ? widest
-                          : order_reaches(a, k, wide_from)         ? 512
-                          : order_reaches(a, k, t->block_256_from) ? 256
-                          : order_reaches(a, k, t->block_128_from) ? 128
-                                                                   : t->least_block;
+    const int64_t narrow = 4 * t->least_block;
+    int64_t width = usual_width(q, a, k);
+    /* A panel hides behind the update beside it. The first has none, and in a tall matrix a wide
+     * one can leave too few columns. */
+    if (k == 0)
+        width = min64(width, narrow);
+    else if (width > narrow && 2 * width > a.cols - k)
+        width /= 2;
     const int64_t left = min64(a.rows, a.cols) - k;
-    const int64_t usual = min64(k == 0 ? min64(width, t->first_block) : width, left);
+    const int64_t usual = min64(width, left);
     if (left == 0 || a.rows - k > (swaps_rows(q) ? t->short_rows : t->tile_rows))
         return usual;
     /* A short panel can be far wider, and then usually finishes the matrix. */
@@ -77,7 +105,7 @@ static int64_t step_width(const queue *q, view a, int64_t k)
 int64_t getrf_blocked_columns(const tuning *t, view a)
 {
     return a.count == 1 && order_reaches(a, 0, t->defer_from)
-               ? min64(t->defer_columns, ceil_div(a.cols, t->defer_share))
+               ? min64(4 * t->least_block, ceil_div(a.cols, WORKSPACE_SHARE))
                : 0;
 }
 
@@ -111,7 +139,7 @@ static void update(const queue *q, step s, event panel_ready)
     const queue helper = sibling(q, QUEUE_SWAP);
     const int64_t cols = s.right.cols;
     int64_t width = order_reaches(s.right, 0, t->pipeline_from)
-                        ? min64(cols, round_up(ceil_div(cols, t->pipeline_share), t->gemm_tile))
+                        ? min64(cols, round_up(ceil_div(cols, 8), GEMM_TILE))
                         : cols;
     q->runtime->phase("update");
     swap_and_solve(q, s.left, s.column, some_columns(s.right, 0, width), s.swaps);
@@ -120,7 +148,7 @@ static void update(const queue *q, step s, event panel_ready)
         order_after(&helper, q);
     update_below(q, s.column, some_columns(s.right, 0, width));
     for (int64_t first = width; first < cols; first += width) {
-        width = min64(t->pipeline_growth * width, cols - first);
+        width = min64(3 * width, cols - first);
         const view piece = some_columns(s.right, first, width);
         swap_and_solve(&helper, nothing_like(piece), s.column, piece, s.swaps);
         order_after(q, &helper);
@@ -132,14 +160,15 @@ static void update(const queue *q, step s, event panel_ready)
 /* Updates and factors the next block column on the queue `ahead`, and updates the rest on q.
  *
  * The next panel must get its multiprocessors before gemm takes them all. Where the panels decide
- * the time, the rest's swaps and solve come between, which gives it a safe head start. Where the
- * host's launches do, `ahead` swaps and solves in all columns at once, and q has only the gemm. */
+ * the time, the rest's swaps and solve come between, which gives it a safe head start. In the
+ * narrowest steps the host's launches do, so `ahead` swaps and solves in all columns at once, and q
+ * has only the gemm. */
 static void update_and_look_ahead(const queue *q, const queue *ahead, step s, step next)
 {
     const tuning *t = tuned(q, s.right);
     const view urgent = some_columns(s.right, 0, next.column.cols);
     const step rest = {s.left, s.column, columns_from(s.right, urgent.cols), s.swaps};
-    const bool joint = !order_reaches(rest.right, 0, t->joint_below);
+    const bool joint = !order_reaches(rest.right, 0, t->widen_from - 2 * t->least_block);
     const bool head_start = joint || !order_reaches(rest.right, 0, t->head_start_below);
     /* With a head start, q waits for later work on `ahead`, so it needs no event for this
      * column. */

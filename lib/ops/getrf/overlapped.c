@@ -23,7 +23,7 @@ void getrf_overlapped_run(const task *t, const chunk *k)
     const queue mover = sibling(q, QUEUE_COPY);
     const array host = caller_part(t, k, OPERAND_A);
     const view a = k->a;
-    const int64_t unit = tuned(q, a)->overlap_unit;
+    const int64_t unit = 2 * (int64_t)GEMM_TILE;
     const int64_t half = split_point(k->p.length, k->p.length > 2 * unit ? unit : 1);
     const view left = some_columns(a, 0, half);
     const view right = columns_from(a, half);

@@ -84,8 +84,8 @@ static void fused_run(const task *t, const chunk *k)
 static int64_t block_width(const task *t)
 {
     const tuning *tune = tuned(&t->queue, t->a);
-    const int64_t least = t->a.count > 1 ? tune->batch_inverse_least : tune->inverse_least;
-    const int64_t share = t->a.rows / tune->inverse_share / least * least;
+    const int64_t least = t->a.count > 1 ? tune->least_block : tune->inverse_block / 4;
+    const int64_t share = t->a.rows / WORKSPACE_SHARE / least * least;
     return min64(t->a.rows, max64(least, min64(share, tune->inverse_block)));
 }
 

@@ -243,7 +243,7 @@ static double getri_block_flops(const request *r)
 
 static bool cpu_is_faster(const tuning *gpu, const request *r)
 {
-    return solves_for(r) <= gpu->cpu_columns || has_few_flops(gpu, r);
+    return solves_for(r) <= CPU_COLUMNS || has_few_flops(gpu, r);
 }
 
 static const variant variants[] = {

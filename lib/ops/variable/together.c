@@ -122,7 +122,7 @@ static void joint_workspace(const task *t, workspace_needs *needs)
     }
     /* The task's A has one row, so its columns are elements. */
     needs->columns =
-        max64(needs->least_columns, min64(total, tuned(&t->queue, t->a)->host_chunk_bytes / size));
+        max64(needs->least_columns, min64(total, tuned(&t->queue, t->a)->chunk_bytes / 4 / size));
     needs->backend.transfer_bytes = needs->columns * size;
     needs->host_bytes = host_table_bytes(j) + needs->columns * size;
 }

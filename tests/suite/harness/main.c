@@ -92,7 +92,7 @@ static _Noreturn void usage(const char *complaint)
 {
     fprintf(stderr,
             "gpulu_suite: cannot use \"%s\"\n"
-            "Usage: gpulu_suite [--path cpu|shuffled|native|native-no-clusters|vendor|auto]...\n"
+            "Usage: gpulu_suite [--path cpu|shuffled|native|vendor|auto]...\n"
             "                   [--level reduced|normal|full] [--filter GLOB]...\n"
             "                   [--exclude GLOB]... [--shard K/N] [--timeout SECONDS] [--list]\n"
             "A glob matches PATH/TOPIC/TEST/TYPE, or the same without PATH/.\n",

@@ -10,8 +10,7 @@
 #include "shuffled.h"
 #include "testing.h"
 
-const char *const path_names[PATH_COUNT] = {"cpu",    "shuffled", "native", "native-no-clusters",
-                                            "vendor", "auto"};
+const char *const path_names[PATH_COUNT] = {"cpu", "shuffled", "native", "vendor", "auto"};
 
 static gpulu_context *shared;
 static gpulu_context *vendor;
@@ -21,7 +20,7 @@ static gpulu_algorithm algorithm(void)
 {
     if (on(ON_VENDOR))
         return GPULU_ALGORITHM_VENDOR;
-    return on(ON_NATIVE | ON_NO_CLUSTERS) ? GPULU_ALGORITHM_NATIVE : GPULU_ALGORITHM_AUTO;
+    return on(ON_NATIVE) ? GPULU_ALGORITHM_NATIVE : GPULU_ALGORITHM_AUTO;
 }
 
 gpulu_status create_context(gpulu_context **made)
@@ -31,8 +30,6 @@ gpulu_status create_context(gpulu_context **made)
         gpulu_context_create(on(ON_AUTO) ? GPULU_BACKEND_AUTO : backend, -1, made);
     if (status != GPULU_OK)
         return status;
-    if (on(ON_NO_CLUSTERS))
-        tune(*made, "cluster_blocks", 0);
     if (on(ON_SHUFFLED))
         tune_small(*made);
     return gpulu_set_option(*made, GPULU_OPTION_ALGORITHM, algorithm());

@@ -4,7 +4,7 @@
 
 #include "suite.h"
 
-enum { PATH_COUNT = 6 };
+enum { PATH_COUNT = 5 };
 /* Path i is the suite_path 1 << i. */
 extern const char *const path_names[PATH_COUNT];
 

@@ -14,18 +14,15 @@ typedef enum suite_path {
     ON_CPU = 1,
     ON_SHUFFLED = 2,
     ON_NATIVE = 4,
-    ON_NO_CLUSTERS = 8,
-    ON_VENDOR = 16,
-    ON_AUTO = 32
+    ON_VENDOR = 8,
+    ON_AUTO = 16
 } suite_path;
 
-/* Sets of paths. What never reaches a panel kernel need not run again without clusters. */
+/* Sets of paths. */
 enum {
-    ON_GPU = ON_NATIVE | ON_NO_CLUSTERS | ON_VENDOR | ON_AUTO,
+    ON_GPU = ON_NATIVE | ON_VENDOR | ON_AUTO,
     ON_ALL = ON_CPU | ON_SHUFFLED | ON_GPU,
-    ON_MOST = ON_ALL & ~ON_NO_CLUSTERS,
     ON_OURS = ON_ALL & ~ON_VENDOR,
-    ON_TUNABLE = ON_OURS & ~ON_AUTO,
     ON_BACKENDS = ON_CPU | ON_SHUFFLED | ON_NATIVE
 };
 

@@ -12,7 +12,7 @@
 namespace
 {
 
-constexpr int PARTS = LEAST_UNSWAPPED_THREADS / 32;
+constexpr int PARTS = LEAST_PANEL_THREADS / 32;
 
 /* Which of 32 rows, or columns, this lane has a part of. */
 DEVICE int vector_index()

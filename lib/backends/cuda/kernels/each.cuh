@@ -50,7 +50,7 @@ template <typename Action> cudaError_t for_each(const launcher *on, view shape, 
     const int64_t down = ceil_div(shape.rows, EACH_ROWS << shift);
     const int64_t blocks = down * ceil_div(shape.cols * shape.count, EACH_THREADS >> shift);
     return launch(
-        each_element<Action>, plain_grid(blocks, EACH_THREADS), on->stream,
+        each_element<Action>, plain_grid(blocks, EACH_THREADS), on,
         each_arguments<Action>{action, shape.rows, shape.cols, shape.count, shift, (unsigned)down});
 }
 

@@ -8,6 +8,8 @@
 #include <cuda_runtime.h>
 #include <stdint.h>
 
+#include "backends/cuda/kernels.h"
+
 /* CUDA 12.0 has clusters, but not st.async. */
 #define GPULU_HAS_CLUSTERS (CUDART_VERSION >= 12010)
 
@@ -59,15 +61,18 @@ cudaError_t configure(void (*kernel)(Arguments), const launch_shape &shape, cuda
     return error;
 }
 
-/* Grids and blocks have one dimension, and a kernel takes one structure. */
+/* Grids and blocks have one dimension, and a kernel takes one structure. Under a profile, a launch
+ * that needs too much shared memory fails as it would on that GPU. */
 template <typename Arguments>
-cudaError_t launch(void (*kernel)(Arguments), const launch_shape &shape, cudaStream_t stream,
+cudaError_t launch(void (*kernel)(Arguments), const launch_shape &shape, const launcher *on,
                    Arguments arguments)
 {
+    if (shape.shared_bytes > (size_t)on->limits->shared_bytes)
+        return cudaErrorInvalidValue;
     cudaLaunchConfig_t config;
     launch_attributes attributes;
     void *list[] = {&arguments};
-    const cudaError_t error = configure(kernel, shape, stream, config, attributes);
+    const cudaError_t error = configure(kernel, shape, on->stream, config, attributes);
     return error != cudaSuccess ? error : cudaLaunchKernelExC(&config, (const void *)kernel, list);
 }
 
@@ -209,6 +214,28 @@ __device__ __forceinline__ uint64_t poll(const uint64_t *word)
 __device__ __forceinline__ void post(uint64_t *word, uint64_t value)
 {
     asm volatile("st.relaxed.gpu.global.u64 [%0], %1;" ::"l"(word), "l"(value) : "memory");
+}
+
+/* Two words in one access. Each is read or written whole, but the pair need not be. */
+struct alignas(16) word_pair {
+    uint64_t low, high;
+};
+
+__device__ __forceinline__ word_pair poll(const word_pair *words)
+{
+    word_pair value;
+    asm volatile("ld.relaxed.gpu.global.v2.u64 {%0, %1}, [%2];"
+                 : "=l"(value.low), "=l"(value.high)
+                 : "l"(words)
+                 : "memory");
+    return value;
+}
+
+__device__ __forceinline__ void post(word_pair *words, word_pair value)
+{
+    asm volatile("st.relaxed.gpu.global.v2.u64 [%0], {%1, %2};" ::"l"(words), "l"(value.low),
+                 "l"(value.high)
+                 : "memory");
 }
 
 /* After these two, the reader sees what the writer had seen or written. A barrier extends that to

@@ -72,7 +72,7 @@ template <typename T, datatype TYPE> struct on_chip_shapes {
                 invert ? work_on_chip<Shape, true> : work_on_chip<Shape, ONLY_INVERTS>,
                 plain_grid(ceil_div(a.count, teams * team::MEMBERS), threads,
                            (size_t)(teams * layout.bytes)),
-                on->stream,
+                on,
                 on_chip_arguments{a, b, p, info, on->flags + FLAG_FAILED_MEMBER, invert, layout});
         });
     }

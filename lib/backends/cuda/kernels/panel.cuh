@@ -23,7 +23,7 @@ struct panel_arguments {
     panel_method method;
     team_kind kind;
     int blocks; /* for one member */
-    char *messages;
+    grid_mail mail;
 };
 
 template <typename T, int ROWS, int WIDTH, bool PASSES> struct panel {
@@ -316,7 +316,7 @@ template <typename T, int ROWS, int WIDTH, bool PASSES> struct panel {
         bool unswapped = in.method != PANEL_SEARCHING;
         for (int j = thread_index(); j < cols && first_block && unswapped; j += thread_count())
             pivot_list[j] = j + 1 + (int)in.p.base;
-        team_type crew(in.kind, in.blocks, shared + at.team, in.messages);
+        team_type crew(in.kind, in.blocks, shared + at.team, in.mail);
         unswapped &= starts_without_swap(leading);
         if (checks && unswapped && in.kind == GRID) /* before any vote; a cluster has already met */
             crew.sync();

@@ -53,8 +53,8 @@ template <typename T> struct panel_shapes {
         return with_shape(plan, [&](auto tag) {
             using shape = typename decltype(tag)::type;
             return launch(
-                getrf_panel<shape>, starting_early(on, grid), on->stream,
-                panel_arguments{a, p, plan->method, plan->kind, plan->blocks, on->messages});
+                getrf_panel<shape>, starting_early(on, grid), on,
+                panel_arguments{a, p, plan->method, plan->kind, plan->blocks, plan->mail});
         });
     }
 

@@ -1,109 +1,45 @@
 /* Norms, scales, info and determinants. Each sum is taken in a fixed order. */
 #include "each.cuh"
+#include "lines.cuh"
 #include "reductions.cuh"
 
 namespace
 {
 
-constexpr int COLUMN_THREADS = 256;
-constexpr int ROW_THREADS = 1024;
+/* A measure for lines.cuh: what launch_reduce finds. */
+struct line_size {
+    using value = double;
+    static constexpr double NONE = 0;
 
-struct reduce_arguments {
-    view a;
     reduction kind;
     scaling by;
     double *results;
-};
 
-template <typename T>
-DEVICE double size_of(const reduce_arguments &in, T value, int64_t i, int64_t j)
-{
-    const complex_of<double> z = scaled(value, in.by, i, j);
-    if (!complex_kind<T>)
-        return fabs(z.re);
-    const double largest = worse(fabs(z.re), fabs(z.im));
-    return in.kind == REDUCE_SCALE || largest != largest ? largest : hypot(z.re, z.im);
-}
-
-/* As scale_for on the host. */
-DEVICE double finished(reduction kind, double size)
-{
-    if (kind != REDUCE_SCALE)
-        return size;
-    if (!is_finite(size))
-        return 1;
-    return size < 0x1p-1000 ? 0x1p1000 : size > 0x1p1000 ? 0x1p-1000 : ldexp(1.0, -ilogb(size));
-}
-
-/* Elements first, first + 32, ... of one row or column. */
-template <typename T, bool ROW>
-DEVICE double along_line(const reduce_arguments &in, const T *a, int64_t line, int first)
-{
-    constexpr int AT_ONCE = ROW ? 4 : 8;
-    const int64_t length = ROW ? in.a.cols : in.a.rows;
-    double result = 0;
-    for (int64_t start = first; start < length; start += 32 * AT_ONCE) {
-        T held[AT_ONCE];
-#pragma unroll
-        for (int e = 0; e < AT_ONCE; e++) {
-            const int64_t i = start + 32 * e;
-            held[e] = i < length ? a[ROW ? line + i * in.a.ld : i + line * in.a.ld] : T{};
-        }
-#pragma unroll
-        for (int e = 0; e < AT_ONCE; e++) {
-            const int64_t i = min(start + 32 * e, length - 1);
-            result = combined(in.kind == REDUCE_SUM, result,
-                              size_of(in, held[e], ROW ? line : i, ROW ? i : line));
-        }
+    template <typename T> DEVICE double of(T element, int64_t i, int64_t j) const
+    {
+        const complex_of<double> z = scaled(element, by, i, j);
+        if (!complex_kind<T>)
+            return fabs(z.re);
+        const double largest = worse(fabs(z.re), fabs(z.im));
+        return kind == REDUCE_SCALE || largest != largest ? largest : hypot(z.re, z.im);
     }
-    return result;
-}
+    DEVICE double combined(double a, double b) const
+    {
+        return ::combined(kind == REDUCE_SUM, a, b);
+    }
+    DEVICE void store(int64_t line, double size) const
+    {
+        results[line] = kind == REDUCE_SCALE ? scale_of(size) : size;
+    }
 
-/* A warp owns a column. */
-template <typename T>
-__global__ void __launch_bounds__(COLUMN_THREADS) reduce_columns(reduce_arguments in)
-{
-    const int64_t line = (int64_t)blockIdx.x * (COLUMN_THREADS / 32) + warp_index();
-    if (line >= in.a.cols * in.a.count)
-        return;
-    const double result = over_warp(in.kind == REDUCE_SUM,
-                                    along_line<T, false>(in, elements<T>(in.a, line / in.a.cols),
-                                                         line % in.a.cols, lane_index()));
-    if (lane_index() == 0)
-        in.results[line] = finished(in.kind, result);
-}
-
-/* A block owns 32 rows of a single matrix, and a warp every 32nd column of them. */
-template <typename T>
-__global__ void __launch_bounds__(ROW_THREADS) reduce_rows(reduce_arguments in)
-{
-    double(*partial)[33] = (double(*)[33])shared_memory();
-    const int64_t top = (int64_t)blockIdx.x * 32;
-    partial[lane_index()][warp_index()] =
-        top + lane_index() < in.a.rows
-            ? along_line<T, true>(in, elements<T>(in.a, 0), top + lane_index(), warp_index())
-            : 0;
-    __syncthreads();
-    const double result = over_warp(in.kind == REDUCE_SUM, partial[warp_index()][lane_index()]);
-    if (lane_index() == 0 && top + warp_index() < in.a.rows)
-        in.results[top + warp_index()] = finished(in.kind, result);
-}
-
-/* A thread owns a row of one member of a batch. */
-template <typename T>
-__global__ void __launch_bounds__(COLUMN_THREADS) reduce_rows_of_batch(reduce_arguments in)
-{
-    const int64_t line = (int64_t)blockIdx.x * COLUMN_THREADS + thread_index();
-    if (line >= in.a.rows * in.a.count)
-        return;
-    const int64_t i = line % in.a.rows;
-    const T *row = elements<T>(in.a, line / in.a.rows) + i;
-    double result = 0;
-#pragma unroll 4
-    for (int64_t j = 0; j < in.a.cols; j++)
-        result = combined(in.kind == REDUCE_SUM, result, size_of(in, row[j * in.a.ld], i, j));
-    in.results[line] = finished(in.kind, result);
-}
+    /* As scale_for on the host. */
+    static DEVICE double scale_of(double size)
+    {
+        if (!is_finite(size))
+            return 1;
+        return size < 0x1p-1000 ? 0x1p1000 : size > 0x1p1000 ? 0x1p-1000 : ldexp(1.0, -ilogb(size));
+    }
+};
 
 struct compute_info_arguments {
     view lu;
@@ -213,20 +149,8 @@ launch_shape along_diagonals(view v)
 cudaError_t launch_reduce(const launcher *on, view a, axis along, reduction kind, scaling by,
                           double *results)
 {
-    const reduce_arguments in = {a, kind, by, results};
     return with_type(a.type, [&](auto zero) {
-        using T = decltype(zero);
-        if (along == EACH_ROW && a.count > 1)
-            return launch(reduce_rows_of_batch<T>,
-                          plain_grid(ceil_div(a.rows * a.count, COLUMN_THREADS), COLUMN_THREADS),
-                          on->stream, in);
-        if (along == EACH_ROW)
-            return launch(reduce_rows<T>,
-                          plain_grid(ceil_div(a.rows, 32), ROW_THREADS, 32 * 33 * sizeof(double)),
-                          on->stream, in);
-        return launch(reduce_columns<T>,
-                      plain_grid(ceil_div(a.cols * a.count, COLUMN_THREADS / 32), COLUMN_THREADS),
-                      on->stream, in);
+        return reduce_lines<decltype(zero)>(on, a, along, line_size{kind, by, results});
     });
 }
 
@@ -243,12 +167,12 @@ cudaError_t launch_compute_info(const launcher *on, view lu, bool whole, int32_t
             return launch(whole ? compute_info<T, true> : compute_info<T, false>,
                           whole ? block_for_each_member(lu, ceil_div(size, 2 * SCANNED_AT_ONCE))
                                 : along_diagonals(lu),
-                          on->stream, compute_info_arguments{lu, info, flag});
+                          on, compute_info_arguments{lu, info, flag});
         /* Too many elements lie off the diagonal for one block. So compute_info reads only the
          * diagonal, and a second kernel scans the rest. */
         const view square = block(lu, 0, 0, order, order);
-        const cudaError_t error = launch(compute_info<T, false>, along_diagonals(square),
-                                         on->stream, compute_info_arguments{square, info, flag});
+        const cudaError_t error = launch(compute_info<T, false>, along_diagonals(square), on,
+                                         compute_info_arguments{square, info, flag});
         return error != cudaSuccess ? error : for_each(on, rest, scanning<T>{{rest, info, flag}});
     });
 }
@@ -256,7 +180,7 @@ cudaError_t launch_compute_info(const launcher *on, view lu, bool whole, int32_t
 cudaError_t launch_det(const launcher *on, view lu, pivots p, const int32_t *info, determinants out)
 {
     return with_type(lu.type, [&](auto zero) {
-        return launch(det<decltype(zero)>, along_diagonals(lu), on->stream,
+        return launch(det<decltype(zero)>, along_diagonals(lu), on,
                       det_arguments{lu, p, info, out});
     });
 }

@@ -200,7 +200,7 @@ inline launch_shape plain_grid(int64_t blocks, int64_t threads, size_t shared_by
  * between two, which counts in getrf's chain of short ones. */
 inline launch_shape starting_early(const launcher *on, launch_shape shape)
 {
-    shape.starts_early = on->limits->early_starts && on->tuning[0].early_starts;
+    shape.starts_early = on->limits->early_starts;
     return shape;
 }
 

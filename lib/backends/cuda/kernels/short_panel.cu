@@ -70,17 +70,17 @@ cudaError_t launch_getrf_short_panel(const launcher *on, view a, pivots p, bool 
         cudaError_t error = tries ? launch_getrf_tiles(on, a, plain, p, true)
                                   : cudaMemsetAsync(messages, 0xff, bytes, on->stream);
         if (error == cudaSuccess && tries)
-            error = launch(adopt_tiles<Shape>, plain_grid(ceil_div(a.cols, STRIP), threads),
-                           on->stream, in);
+            error =
+                launch(adopt_tiles<Shape>, plain_grid(ceil_div(a.cols, STRIP), threads), on, in);
         if (error == cudaSuccess)
             error = launch(getrf_short_panel<Shape>,
                            plain_grid(ceil_div(a.cols, Shape::BLOCK_COLUMNS), threads,
                                       sizeof(typename Shape::memory)),
-                           on->stream, in);
+                           on, in);
         if (error == cudaSuccess)
             error = launch(place_factors<Shape>,
-                           plain_grid(a.cols, threads, (size_t)(a.rows * element_size(a.type))),
-                           on->stream, in);
+                           plain_grid(a.cols, threads, (size_t)(a.rows * element_size(a.type))), on,
+                           in);
         return error;
     });
 }

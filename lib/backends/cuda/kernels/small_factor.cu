@@ -140,7 +140,7 @@ cudaError_t launch_getrf_fused(const launcher *on, view a, pivots p, int32_t *in
         auto kernel = searches ? getrf_fused<T, LANES, true> : getrf_fused<T, LANES, false>;
         if constexpr (LANES == 16)
             kernel = searches && a.cols <= 12 ? getrf_fused<T, LANES, true, 12> : kernel;
-        return launch(kernel, plain_grid(ceil_div(a.count * LANES, THREADS), THREADS), on->stream,
+        return launch(kernel, plain_grid(ceil_div(a.count * LANES, THREADS), THREADS), on,
                       factor_arguments{a, p, info, on->flags + FLAG_FAILED_MEMBER});
     });
 }

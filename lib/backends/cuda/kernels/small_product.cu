@@ -49,6 +49,13 @@ __global__ void __launch_bounds__(TILE_THREADS) subtract_small_product(product_a
 
 } // namespace
 
+bool fits_small_product(const launcher *on, datatype type)
+{
+    return with_type(type, [&](auto zero) {
+        return sizeof(operand_tiles<decltype(zero)>) <= (size_t)on->limits->shared_bytes;
+    });
+}
+
 cudaError_t launch_small_product(const launcher *on, view c, view a, view b)
 {
     const int64_t tiles = ceil_div(c.rows, TILE) * ceil_div(c.cols, TILE);
@@ -56,6 +63,6 @@ cudaError_t launch_small_product(const launcher *on, view c, view a, view b)
         using T = decltype(zero);
         return launch(subtract_small_product<T>,
                       starting_early(on, plain_grid(tiles, TILE_THREADS, sizeof(operand_tiles<T>))),
-                      on->stream, product_arguments{c, a, b});
+                      on, product_arguments{c, a, b});
     });
 }

@@ -152,8 +152,8 @@ cudaError_t launch_getrs_fused(const launcher *on, view lu, pivots p, gpulu_tran
         constexpr int LANES = decltype(lanes)::value;
         return launch(
             getrs_fused<decltype(zero), LANES>,
-            plain_grid(ceil_div(b.count * in.groups * LANES, SOLVE_THREADS), SOLVE_THREADS),
-            on->stream, in);
+            plain_grid(ceil_div(b.count * in.groups * LANES, SOLVE_THREADS), SOLVE_THREADS), on,
+            in);
     });
 }
 
@@ -165,6 +165,6 @@ cudaError_t launch_getri_fused(const launcher *on, view lu, pivots p)
         return launch(getri_fused<T, LANES>,
                       plain_grid(ceil_div(lu.count * LANES, INVERT_THREADS), INVERT_THREADS,
                                  INVERT_THREADS * sizeof(shared_row<T, LANES>)),
-                      on->stream, small_arguments{lu, lu, p, GPULU_NO_TRANS, 1});
+                      on, small_arguments{lu, lu, p, GPULU_NO_TRANS, 1});
     });
 }

@@ -1,21 +1,58 @@
 /* The operands of a split product. Each number becomes high + low in half precision, and one real
  * gemm of three times the depth sums low * high, high * low and, last so that the small terms are
  * not lost, high * high. A complex a becomes blocks [re -im; im re], so b and c stay interleaved.
- */
+ *
+ * Scales are kept as exponents, and nothing here uses FP64, which most GPUs do very slowly. */
 #include <cuda_fp16.h>
 
 #include "each.cuh"
+#include "lines.cuh"
 
 namespace
 {
+
+DEVICE int exponent_at(const exponents &by, int64_t i, int64_t j)
+{
+    return (by.rows ? by.rows[i] : 0) + (by.cols ? by.col_sign * by.cols[j] : 0) + by.gain;
+}
+
+/* a * 2^exponent, which is exact unless it leaves the range. */
+template <typename T> DEVICE T shifted(T a, int exponent)
+{
+    return make<T>(ldexpf(real_part(a), exponent), ldexpf(imag_part(a), exponent));
+}
+
+/* A measure for lines.cuh: the largest exponent of a scaled element. */
+struct largest_exponent {
+    using value = int;
+    /* For a line of zeros. In b, such a row then scales its column of a down to nothing, so that
+     * this column cannot decide the scales of a's rows. */
+    static constexpr int NONE = -1000;
+
+    exponents by;
+    int *found;
+
+    template <typename T> DEVICE int of(T element, int64_t i, int64_t j) const
+    {
+        const float size = fmaxf(fabsf(real_part(element)), fabsf(imag_part(element)));
+        return size > 0 && size < INFINITY ? ilogbf(size) + exponent_at(by, i, j) : NONE;
+    }
+    DEVICE int combined(int a, int b) const
+    {
+        return max(a, b);
+    }
+    DEVICE void store(int64_t line, int largest) const
+    {
+        found[line] = -largest;
+    }
+};
 
 struct halves {
     __half high, low;
 };
 
-DEVICE halves cut(double value)
+DEVICE halves cut(float x)
 {
-    const float x = (float)value;
     const __half high = __float2half_rn(x);
     return {high, __float2half_rn(x - __half2float(high))};
 }
@@ -26,7 +63,7 @@ template <typename T> struct alignas(sizeof(T) / 2) half_element {
 };
 
 template <typename T>
-DEVICE void store_cut(__half *target, int64_t gap, double re, double im, int low_at)
+DEVICE void store_cut(__half *target, int64_t gap, float re, float im, int low_at)
 {
     const halves parts[2] = {cut(re), cut(im)};
 #pragma unroll
@@ -41,20 +78,19 @@ DEVICE void store_cut(__half *target, int64_t gap, double re, double im, int low
 
 template <typename T, bool LEFT> struct splitting {
     view source;
-    scaling by;
-    double gain;
+    exponents by;
     __half *target;
     int64_t ld, depth;
 
-    DEVICE complex_of<double> load(int64_t i, int64_t j, int64_t) const
+    DEVICE T load(int64_t i, int64_t j, int64_t) const
     {
         const bool padding = i >= source.rows || j >= source.cols;
-        return padding ? complex_of<double>{}
-                       : stretched(scaled(at<T>(source, i, j, 0), by, i, j), gain);
+        return padding ? T{} : shifted(at<T>(source, i, j, 0), exponent_at(by, i, j));
     }
-    DEVICE void store(int64_t i, int64_t j, int64_t, complex_of<double> z) const
+    DEVICE void store(int64_t i, int64_t j, int64_t, T value) const
     {
         constexpr int size = complex_kind<T> ? 2 : 1;
+        const complex_of<float> z = {real_part(value), imag_part(value)};
         if (!LEFT) {
             store_cut<T>(target + size * i + j * ld, depth, z.re, z.im, 1);
             return;
@@ -67,15 +103,12 @@ template <typename T, bool LEFT> struct splitting {
 
 template <typename T> struct subtracting {
     view c, product;
-    scaling by;
+    exponents by;
 
     DEVICE T load(int64_t i, int64_t j, int64_t) const
     {
-        const T term = at<T>(product, i, j, 0);
-        complex_of<double> wide = {real_part(term), imag_part(term)};
-        wide = stretched(wide, reciprocal(by.rows[i]));
-        wide = stretched(wide, -reciprocal(by.cols[j]));
-        return plus(at<T>(c, i, j, 0), rounded<T>(wide));
+        const T term = shifted(at<T>(product, i, j, 0), -exponent_at(by, i, j));
+        return plus(at<T>(c, i, j, 0), negated(term));
     }
     DEVICE void store(int64_t i, int64_t j, int64_t, T value) const
     {
@@ -90,26 +123,33 @@ template <typename Body> cudaError_t with_single(datatype type, Body body)
 
 } // namespace
 
-cudaError_t launch_split_left(const launcher *on, view a, scaling by, float gain, void *target,
-                              int64_t ld, int64_t depth)
+cudaError_t launch_find_exponents(const launcher *on, view a, axis along, exponents by, int *found)
 {
-    return with_single(a.type, [&](auto zero, int size) {
-        return for_each(on, some_columns(a, 0, depth / size),
-                        splitting<decltype(zero), true>{a, by, gain, (__half *)target, ld, depth});
+    return with_single(a.type, [&](auto zero, int) {
+        return reduce_lines<decltype(zero)>(on, a, along, largest_exponent{by, found});
     });
 }
 
-cudaError_t launch_split_right(const launcher *on, view b, scaling by, float gain, void *target,
+cudaError_t launch_split_left(const launcher *on, view a, exponents by, void *target, int64_t ld,
+                              int64_t depth)
+{
+    return with_single(a.type, [&](auto zero, int size) {
+        return for_each(on, some_columns(a, 0, depth / size),
+                        splitting<decltype(zero), true>{a, by, (__half *)target, ld, depth});
+    });
+}
+
+cudaError_t launch_split_right(const launcher *on, view b, exponents by, void *target,
                                int64_t depth)
 {
     return with_single(b.type, [&](auto zero, int size) {
         return for_each(
             on, some_rows(b, 0, depth / size),
-            splitting<decltype(zero), false>{b, by, gain, (__half *)target, 3 * depth, depth});
+            splitting<decltype(zero), false>{b, by, (__half *)target, 3 * depth, depth});
     });
 }
 
-cudaError_t launch_subtract_split(const launcher *on, view c, view product, scaling by)
+cudaError_t launch_subtract_split(const launcher *on, view c, view product, exponents by)
 {
     return with_single(c.type, [&](auto zero, int) {
         return for_each(on, c, subtracting<decltype(zero)>{c, product, by});

@@ -38,11 +38,12 @@ cudaError_t launch_by_strips(const launcher *on, view a, pivots p, int32_t *info
         using Shape = std::remove_pointer_t<decltype(shape)>;
         const int64_t bytes = Shape::shared_bytes(a, b.cols);
         const int64_t resident = max64(1, on->limits->shared_bytes / (bytes + 1024));
-        const tuning &t = on->tuning[a.type];
-        const int64_t share = min64(t.strip_warps, Shape::MOST_WARPS) / resident;
-        const int64_t wanted = max64(share, resident <= t.strip_pairs ? 2 : 1);
+        /* The members on a multiprocessor share its warps. One gets a second warp, to update while
+         * the first factors, unless there are so many that they hide each other's waits. */
+        const int64_t share = min64(16, Shape::MOST_WARPS) / resident;
+        const int64_t wanted = max64(share, resident <= 10 ? 2 : 1);
         const int64_t warps = min64(wanted, min64(MOST_USEFUL_WARPS, Shape::MOST_WARPS));
-        return launch(factor_by_strips<Shape>, plain_grid(a.count, 32 * warps, (size_t)bytes),
-                      on->stream, strip_arguments{a, b, p, info, on->flags + FLAG_FAILED_MEMBER});
+        return launch(factor_by_strips<Shape>, plain_grid(a.count, 32 * warps, (size_t)bytes), on,
+                      strip_arguments{a, b, p, info, on->flags + FLAG_FAILED_MEMBER});
     });
 }

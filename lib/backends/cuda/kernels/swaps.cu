@@ -169,8 +169,8 @@ cudaError_t launch_laswp_trsm(const launcher *on, view left, view l, view right,
                              (size_t)(l.rows > 0 ? LEAF_ELEMENTS * element_size(l.type) : 0);
         error = with_type(left.type, [&](auto zero) {
             return launch(laswp_trsm<decltype(zero)>,
-                          starting_early(on, plain_grid(blocks * left.count, THREADS, bytes)),
-                          on->stream, in);
+                          starting_early(on, plain_grid(blocks * left.count, THREADS, bytes)), on,
+                          in);
         });
     }
     return error;
@@ -179,13 +179,13 @@ cudaError_t launch_laswp_trsm(const launcher *on, view left, view l, view right,
 cudaError_t launch_pivot_map(const launcher *on, pivots p, int64_t rows, int64_t count, bool undo,
                              int32_t *map)
 {
-    const tuning &t = on->tuning[0]; /* pivots have no type */
-    if (count == 1 && p.length >= t.long_map_from && rows <= t.long_map_rows)
+    /* Warps follow a long list of swaps, unless a thread for each row already fills the device. */
+    if (count == 1 && p.length > 256 && rows <= 160 * on->limits->multiprocessors)
         return launch(long_pivot_map, plain_grid(ceil_div(rows, THREADS / 32 * WARP_ROWS), THREADS),
-                      on->stream, map_arguments{p, (int)rows, 0, undo, map});
+                      on, map_arguments{p, (int)rows, 0, undo, map});
     const int64_t threads = min64(round_up(rows, 32), 128);
     const int64_t blocks = ceil_div(rows, threads);
     const size_t bytes = (size_t)min64(MAP_TILE, round_up(p.length, SWAP_GROUP)) * sizeof(int);
-    return launch(pivot_map, plain_grid(blocks * count, threads, bytes), on->stream,
+    return launch(pivot_map, plain_grid(blocks * count, threads, bytes), on,
                   map_arguments{p, (int)rows, (int)blocks, undo, map});
 }

@@ -164,9 +164,9 @@ cudaError_t launch_getrf_tall_panel(const launcher *on, view a, pivots p, bool s
         using T = decltype(zero);
         const launch_shape grid = starting_early(
             on, plain_grid(blocks_for(on->limits, a.rows), THREADS, sizeof(tall_memory<T>)));
-        cudaError_t error = cudaSuccess;
+        cudaError_t error = cudaMemsetAsync(on->messages, 0, sizeof(unsigned), on->stream);
         for (; in.column <= a.cols && error == cudaSuccess; in.column++)
-            error = launch(tall_step<T>, grid, on->stream, in);
+            error = launch(tall_step<T>, grid, on, in);
         return error;
     });
 }

@@ -4,7 +4,7 @@
 #ifndef GPULU_TEAM_CUH
 #define GPULU_TEAM_CUH
 
-#include "pivoting.cuh"
+#include "mailbox.cuh"
 
 namespace
 {
@@ -34,8 +34,8 @@ template <typename Candidate> struct team {
     int blocks, rank;
     uint64_t *mbarriers; /* two; these and the candidates alternate from column to column */
     Candidate *by_warp, *by_block;
-    char *messages;
-    unsigned meetings; /* of the grid, so far */
+    word_pair *slots; /* of a grid: this team's, for two rounds */
+    unsigned tag;     /* of its next round */
 
     static __host__ __device__ size_t shared_bytes(team_kind kind, int blocks, int threads)
     {
@@ -43,10 +43,12 @@ template <typename Candidate> struct team {
         return 16 + 2 * (size_t)(threads / 32 + inbox) * sizeof(Candidate);
     }
 
-    DEVICE team(team_kind which, int size, char *shared, char *global)
+    DEVICE team(team_kind which, int size, char *shared, grid_mail mail)
         : kind(which), blocks(size), rank((int)(blockIdx.x % (unsigned)size)),
           mbarriers((uint64_t *)shared), by_warp((Candidate *)(shared + 16)),
-          by_block(by_warp + 2 * (thread_count() / 32)), messages(global), meetings(0)
+          by_block(by_warp + 2 * (thread_count() / 32)),
+          slots((word_pair *)(mail.slots + (blockIdx.x - (unsigned)rank) * MAIL_BYTES)),
+          tag(mail.first_tag)
     {
         if (kind != CLUSTER)
             return;
@@ -57,15 +59,10 @@ template <typename Candidate> struct team {
         cluster_sync();
     }
 
-    /* A barrier across the grid, which one thread of each block calls. */
-    DEVICE void meet_in_grid() const
+    DEVICE mailbox next_round()
     {
-        __threadfence();
-        /* Both 64 bits wide: the memory model does not cover mixed sizes on one word. */
-        atomicAdd((unsigned long long *)messages, 1ull);
-        while (poll((const uint64_t *)messages) < (uint64_t)meetings * (unsigned)blocks) {
-        }
-        __threadfence();
+        const int set = (int)(tag & 1) * blocks * (int)(MAIL_BYTES / 2 / sizeof(word_pair));
+        return {slots + set, blocks, rank, tag++};
     }
 
     /* A barrier for all threads of the team, after which they see each other's writes. */
@@ -78,9 +75,9 @@ template <typename Candidate> struct team {
         __syncthreads();
         if (kind == ONE_BLOCK)
             return;
-        meetings++;
-        if (thread_index() == 0)
-            meet_in_grid();
+        const mailbox box = next_round();
+        if (warp_index() == 0)
+            box.meet();
         __syncthreads();
     }
 
@@ -121,47 +118,38 @@ template <typename Candidate> struct team {
         return best_of(inbox, blocks);
     }
 
-    /* The blocks of a grid agree on the pivot through global memory. Each one's first warp calls
-     * this. */
-    __device__ __noinline__ static void agree_in_grid(team self, const Candidate *ours, int column,
-                                                      int words)
+    DEVICE const Candidate *best_in_block(int column) const
     {
-        Candidate *all =
-            (Candidate *)(self.messages + GRID_COUNTER_BYTES) + (column & 1) * self.blocks;
-        for (int i = lane_index(); i < words; i += 32)
-            post((uint64_t *)&all[self.rank] + i, ((const uint64_t *)ours)[i]);
-        __syncwarp();
-        if (lane_index() == 0)
-            self.meet_in_grid();
-        __syncwarp();
-        pivot_key best = no_key();
-        int owner = 0;
-        for (int other = lane_index(); other < self.blocks; other += 32) {
-            const uint64_t *head = (const uint64_t *)&all[other];
-            const pivot_key theirs = {poll(head), (int)(unsigned)poll(head + 1)};
-            owner = beats(theirs, best) ? other : owner;
-            best = beats(theirs, best) ? theirs : best;
+        return best_of(warp_candidate(column) - warp_index(), thread_count() / 32);
+    }
+
+    /* The first warp reads while the next ones post, a word for each thread. Every instruction
+     * here delays the next column. */
+    template <int WORDS> DEVICE const Candidate *agree_in_grid(int column)
+    {
+        static_assert(32 + WORDS <= LEAST_PANEL_THREADS);
+        const mailbox box = next_round();
+        Candidate *best = &by_block[column & 1];
+        if (warp_index() == 0) {
+            box.receive<WORDS>(box.await_winner(), (uint64_t *)best);
+        } else {
+            const Candidate *ours = best_in_block(column);
+            if (thread_index() - 32 < WORDS)
+                box.send((const uint64_t *)ours, thread_index() - 32);
         }
-        owner = __shfl_sync(~0u, owner, winning_lane(best));
-        for (int i = lane_index(); i < words; i += 32)
-            ((uint64_t *)&self.by_block[column & 1])[i] = poll((const uint64_t *)&all[owner] + i);
+        __syncthreads();
+        return best;
     }
 
     /* Once each warp has written its candidate: the best of the team's, valid until the next
-     * column's. */
+     * column's. A grid leaves out its size, which nothing needs any more. */
     template <int BYTES> DEVICE const Candidate *agree(int column)
     {
         __syncthreads();
-        const Candidate *ours = best_of(warp_candidate(column) - warp_index(), thread_count() / 32);
-        if (kind == ONE_BLOCK)
-            return ours;
-        if (kind == CLUSTER)
-            return agree_in_cluster<BYTES>(ours, column);
-        meetings++;
-        if (warp_index() == 0)
-            agree_in_grid(*this, ours, column, BYTES / 8);
-        __syncthreads();
-        return &by_block[column & 1];
+        if (kind == GRID)
+            return agree_in_grid<BYTES / 8>(column);
+        const Candidate *ours = best_in_block(column);
+        return kind == CLUSTER ? agree_in_cluster<BYTES>(ours, column) : ours;
     }
 };
 

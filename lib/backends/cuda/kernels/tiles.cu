@@ -14,7 +14,7 @@
 namespace
 {
 
-constexpr int THREADS = LEAST_UNSWAPPED_THREADS;
+constexpr int THREADS = LEAST_PANEL_THREADS;
 constexpr int WORD_PITCH = 4; /* words that are polled lie in sectors of their own */
 
 struct tile_arguments {
@@ -277,16 +277,16 @@ cudaError_t launch_getrf_tiles(const launcher *on, view a, view factors, pivots 
                                (unsigned long long *)(on->messages + GRID_COUNTER_BYTES),
                                progress,
                                progress + rows * WORD_PITCH};
-    /* Blocks that share a multiprocessor slow the chain of diagonal tiles. */
-    const tuning &t = on->tuning[a.type];
+    /* Blocks that share a multiprocessor slow the chain of diagonal tiles. So a second and a third
+     * come only with 24 products of tiles each in a step. */
     const int64_t processors = on->limits->multiprocessors;
-    const int64_t crowd = min64(t.tile_blocks, 1 + rows * cols / (t.tile_load * processors));
+    const int64_t crowd = min64(3, 1 + rows * cols / (24 * processors));
     const int64_t blocks = min64(rows * cols, crowd * processors);
     const cudaError_t error =
         cudaMemsetAsync(on->messages, 0, (size_t)tile_message_bytes(a.rows), on->stream);
     return error != cudaSuccess ? error : with_type(a.type, [&](auto zero) {
         using T = decltype(zero);
         return launch(getrf_tiles<T>, plain_grid(blocks, THREADS, sizeof(typename tile<T>::memory)),
-                      on->stream, in);
+                      on, in);
     });
 }

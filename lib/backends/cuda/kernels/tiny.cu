@@ -201,7 +201,7 @@ template <typename T, int N> cudaError_t start(const launcher *on, const tiny_ar
     const int64_t warps = max64(1, min64(MOST_THREADS / 32, (24 << 10) / bytes));
     return launch(work_on_tiny<tiny<T, N>>,
                   plain_grid(ceil_div(in.a.count, 32 * warps), 32 * warps, (size_t)(warps * bytes)),
-                  on->stream, in);
+                  on, in);
 }
 
 /* The largest order whose matrix fits one thread's registers. */
@@ -209,10 +209,10 @@ template <typename T> constexpr int LARGEST = sizeof(T) == 16 ? 6 : complex_kind
 
 } // namespace
 
-bool is_tiny(const launcher *on, view a)
+bool is_tiny(view a)
 {
     const int largest = with_type(a.type, [](auto zero) { return LARGEST<decltype(zero)>; });
-    return a.rows >= 2 && a.rows <= min64(largest, on->tuning[a.type].tiny_order);
+    return a.rows >= 2 && a.rows <= largest;
 }
 
 cudaError_t launch_tiny(const launcher *on, view a, pivots p, int32_t *info, view b)

@@ -169,8 +169,8 @@ DEVICE void solve_columns(const T *shared, int n, orientation o, T *b, int64_t s
 /* How many of a member's columns one block of 256 threads should take. */
 inline int columns_per_block(const launcher *on, int64_t cols, int64_t count)
 {
-    if (on->background)
-        return (int)round_up(ceil_div(cols, on->tuning[0].pipeline_blocks), 32);
+    if (on->background) /* leave gemm half of the multiprocessors */
+        return (int)round_up(ceil_div(2 * cols, on->limits->multiprocessors), 32);
     const int64_t share = ceil_div(cols * count, 2 * on->limits->multiprocessors);
     return (int)(share <= 8 ? 8 : min64(round_up(ceil_div(share, 2), 32), 1024));
 }

@@ -121,7 +121,7 @@ cudaError_t launch_by_warps(const launcher *on, view t, orientation o, array b)
         using T = decltype(zero);
         return launch(o.unit ? trsm_left<T, true> : trsm_left<T, false>,
                       plain_grid(in.blocks * b.v.count, LEFT_THREADS, LEAF_ELEMENTS * sizeof(T)),
-                      on->stream, in);
+                      on, in);
     });
 }
 
@@ -148,6 +148,6 @@ cudaError_t launch_trsm_right(const launcher *on, triangle part, view t, view b)
         using T = decltype(zero);
         return launch(trsm_right<T>,
                       plain_grid(in.blocks * b.count, RIGHT_THREADS, sizeof(banded_triangle<T>)),
-                      on->stream, in);
+                      on, in);
     });
 }

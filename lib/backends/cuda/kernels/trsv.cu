@@ -161,7 +161,7 @@ cudaError_t launch_for_columns(const launcher *on, trsv_arguments in)
     return launch(in.o.unit ? trsv<T, COLS, true> : trsv<T, COLS, false>,
                   plain_grid(ceil_div(in.t.rows, LEAF) * in.groups * in.b.count, THREADS,
                              sizeof(trsv_memory<T, COLS>)),
-                  on->stream, in);
+                  on, in);
 }
 
 } // namespace

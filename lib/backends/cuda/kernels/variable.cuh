@@ -89,7 +89,7 @@ inline cudaError_t launch_blocks(void (*kernel)(variable_arguments), const launc
 {
     return launch(
         kernel, plain_grid(job->count, threads_for(job, rows_each), REDUCTION_BYTES + shared_bytes),
-        on->stream, variable_arguments{*job, on->flags + FLAG_FAILED_MEMBER});
+        on, variable_arguments{*job, on->flags + FLAG_FAILED_MEMBER});
 }
 
 } // namespace

@@ -96,6 +96,6 @@ cudaError_t launch_warp_solve(const launcher *on, view lu, pivots p, gpulu_trans
         return launch(warp_solve<T>,
                       plain_grid(ceil_div(b.count * b.cols, WARPS), 32 * WARPS,
                                  (size_t)(WARPS * in.padded) * (sizeof(T) + sizeof(int))),
-                      on->stream, in);
+                      on, in);
     });
 }

@@ -11,6 +11,7 @@ namespace
 
 constexpr int COPIERS = 128;    /* threads */
 constexpr int MOST_SOLVERS = 8; /* warps */
+constexpr int WIDEST_TRIANGLE = 256;
 constexpr int BANDS = WIDEST_TRIANGLE / 32;
 constexpr int STAGES = 4; /* in the ring */
 
@@ -202,21 +203,30 @@ cudaError_t start(const launcher *on, view t, array b, orientation o)
 {
     const int64_t warps = ceil_div(b.v.cols, VECTORS);
     const int64_t share = ceil_div(warps, on->limits->multiprocessors);
-    const int64_t solvers = min64(MOST_SOLVERS, max64(share, on->tuning[t.type].triangle_warps));
+    const int64_t solvers = min64(MOST_SOLVERS, max64(share, 2));
     return launch(o.unit ? wide_trsm<T, VECTORS, true> : wide_trsm<T, VECTORS, false>,
                   starting_early(on, plain_grid(ceil_div(warps, solvers), COPIERS + 32 * solvers,
                                                 triangle_ring<T>::shared_bytes((int)t.rows))),
-                  on->stream, wide_arguments{t, b, o});
+                  on, wide_arguments{t, b, o});
 }
 
 } // namespace
 
+int64_t widest_triangle(datatype type, int shared_bytes)
+{
+    return with_type(type, [&](auto zero) {
+        const size_t needed = triangle_ring<decltype(zero)>::shared_bytes(WIDEST_TRIANGLE);
+        return needed <= (size_t)shared_bytes ? WIDEST_TRIANGLE : WIDEST_TRIANGLE / 2;
+    });
+}
+
 cudaError_t launch_wide_trsm(const launcher *on, triangle part, gpulu_trans trans, view t, array b)
 {
-    const bool narrow = b.v.cols <= on->tuning[t.type].narrow_vectors;
     return with_type(t.type, [&](auto zero) {
         using T = decltype(zero);
         constexpr int VECTORS = sizeof(T) == 16 ? 2 : 4;
+        /* A warp takes half as many while that leaves at most four warps to a multiprocessor. */
+        const bool narrow = b.v.cols <= 2 * VECTORS * on->limits->multiprocessors;
         return narrow ? start<T, VECTORS / 2>(on, t, b, orient(part, trans))
                       : start<T, VECTORS>(on, t, b, orient(part, trans));
     });

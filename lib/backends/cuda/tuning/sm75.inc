@@ -1,0 +1,2 @@
+/* No GPU of this family has been tuned yet. gpulu_tune replaces this file. */
+#include "sm80.inc"
