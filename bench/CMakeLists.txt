@@ -7,16 +7,24 @@ if(NOT TARGET gpulu_solver_parts)
     return()
 endif()
 
-add_executable(gpulu_bench
-               activity.c check.c device.c kernels.cu library_baseline.c library_gpulu.c
-               library_magma.c library_nvidia.c library_openblas.c main.c matrices.c measure.c
-               members.c options.c report.c suites.c summary.c trace.c trial.c watch.c)
-set_target_properties(gpulu_bench PROPERTIES CUDA_STANDARD 17 CUDA_STANDARD_REQUIRED ON
-                      BUILD_RPATH "${GPULU_CUDA_LIBRARY_DIR}")
-target_compile_options(gpulu_bench PRIVATE $<$<COMPILE_LANGUAGE:CUDA>:--extended-lambda>)
-target_link_libraries(gpulu_bench PRIVATE gpulu_internal gpulu_solver_parts CUDA::cublas
+# What the benchmark and the tuner share: making a problem, and running gpulu on it.
+add_library(gpulu_trials STATIC check.c device.c kernels.cu library_gpulu.c library_nvidia.c
+            matrices.c members.c trial.c)
+set_target_properties(gpulu_trials PROPERTIES CUDA_STANDARD 17 CUDA_STANDARD_REQUIRED ON)
+target_compile_options(gpulu_trials PRIVATE $<$<COMPILE_LANGUAGE:CUDA>:--extended-lambda>)
+target_link_libraries(gpulu_trials PUBLIC gpulu_internal gpulu_solver_parts CUDA::cublas
                       CUDA::cusolver)
-gpulu_warnings(gpulu_bench)
+gpulu_warnings(gpulu_trials)
+
+add_executable(gpulu_bench
+               activity.c library_baseline.c library_magma.c library_openblas.c main.c measure.c
+               options.c report.c suites.c summary.c trace.c watch.c)
+add_executable(gpulu_tune searches.c tune.c)
+foreach(program gpulu_bench gpulu_tune)
+    set_target_properties(${program} PROPERTIES BUILD_RPATH "${GPULU_CUDA_LIBRARY_DIR}")
+    target_link_libraries(${program} PRIVATE gpulu_trials)
+    gpulu_warnings(${program})
+endforeach()
 
 # --trace opens CUPTI at run time, and only says so where the toolkit has none.
 find_path(GPULU_CUPTI_INCLUDE_DIR cupti_activity.h

@@ -1,5 +1,6 @@
 #include "device.h"
 
+#include <errno.h>
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -28,7 +29,7 @@ static block host_blocks[BUFFER_COUNT];
 
 void give_up(const char *why)
 {
-    printf("\ngpulu_bench: FAILED: %s\n", why);
+    printf("\n%s: FAILED: %s\n", program_invocation_short_name, why);
     exit(EXIT_FAILURE);
 }
 
@@ -42,7 +43,7 @@ void device_require(cudaError_t error, const char *what)
 {
     if (error == cudaSuccess)
         return;
-    printf("\ngpulu_bench: FAILED %s: %s\n", what, cudaGetErrorString(error));
+    printf("\n%s: FAILED %s: %s\n", program_invocation_short_name, what, cudaGetErrorString(error));
     exit(EXIT_FAILURE);
 }
 

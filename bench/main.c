@@ -8,6 +8,7 @@
 #include "device.h"
 #include "matrix_market.h"
 #include "report.h"
+#include "support/variables.h"
 #include "trace.h"
 
 enum { MOST_REMEMBERED = 256 };
@@ -169,7 +170,11 @@ int main(int argc, char **argv)
     if (trace != NULL)
         trace_write_to(trace);
 
-    report_start(&o, csv, gpu.name);
+    const char *profile = value_of("GPULU_PROFILE");
+    char name[sizeof gpu.name + 16];
+    (void)snprintf(name, sizeof name, "%s%s%s", gpu.name, profile ? " as " : "",
+                   profile ? profile : "");
+    report_start(&o, csv, name);
     for (int k = 0; k < o.suite_count; k++) {
         for (const series *s = NULL; (s = suites_next(o.suites[k], s)) != NULL;)
             run_series(s, o.suites[k], &o);

@@ -61,12 +61,25 @@ void measure_release(void)
         }
 }
 
+static gpulu_status create_context(const contender *who, gpulu_context **context)
+{
+    if (who->profile == NULL)
+        return gpulu_context_create(who->backend, -1, context);
+    const char *callers = getenv("GPULU_PROFILE");
+    char before[16];
+    (void)snprintf(before, sizeof before, "%s", callers != NULL ? callers : "");
+    setenv("GPULU_PROFILE", who->profile, 1);
+    const gpulu_status status = gpulu_context_create(GPULU_BACKEND_CUDA, -1, context);
+    setenv("GPULU_PROFILE", before, 1);
+    return status;
+}
+
 /* Creates *context if it is NULL, and gives it the contender's options. */
 static bool set_up(gpulu_context **context, const contender *who, const char *variant,
                    int64_t limit)
 {
     if (*context == NULL) {
-        if (gpulu_context_create(who->backend, -1, context) != GPULU_OK)
+        if (create_context(who, context) != GPULU_OK)
             return false;
         tune(*context, variant);
     }

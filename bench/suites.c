@@ -16,6 +16,8 @@ static const contender getri_block = {
     .name = "getri_block", .library = &gpulu_library, .by_block = true};
 static const contender unpivoted = {
     .name = "unpivoted", .library = &gpulu_library, .no_pivoting = true};
+static const contender sm80 = {.name = "sm80", .library = &gpulu_library, .profile = "sm80"};
+static const contender sm86 = {.name = "sm86", .library = &gpulu_library, .profile = "sm86"};
 static const contender baseline = {.name = "baseline", .library = &baseline_library};
 static const contender on_gpu = {
     .name = "gpulu-cuda", .library = &gpulu_library, .backend = GPULU_BACKEND_CUDA};
@@ -34,6 +36,7 @@ static const contender unmasked = {.name = "unmasked", .library = &gpulu_library
 static const contender openblas = {.name = "OpenBLAS", .library = &openblas_library};
 
 /* clang-format off */
+#define TO_16384 {256, 0}, {512, 0}, {1024, 0}, {2048, 0}, {4096, 0}, {8192, 0}, {16384, 0}
 #define WITHOUT_SWAPS .types = "sdcz", .residual_ratio = 2, .workspace_share = 0.1, .open = true,  \
     .sizes = {{256, 0}, {300, 0}, {512, 0}, {700, 0}, {1024, 0}, {1500, 0}, {2048, 0}, {2900, 0},  \
               {4096, 0}, {6100, 0}, {8192, 0}, {11000, 0}, {16384, 0}}
@@ -61,8 +64,7 @@ static const contender openblas = {.name = "OpenBLAS", .library = &openblas_libr
 static const series table[] = {
     {"getrf", "small", "sdcz", {{32, 0}, {64, 0}, {128, 0}},
      .subject = &plain, .peers = {{&cusolver, 0, 1}}, .residual_ratio = 2},
-    {"getrf", "square", "sdcz",
-     {{256, 0}, {512, 0}, {1024, 0}, {2048, 0}, {4096, 0}, {8192, 0}, {16384, 0}, {32768, 0}},
+    {"getrf", "square", "sdcz", {TO_16384, {32768, 0}},
      .subject = &plain, .peers = {{&cusolver, 2, 1.05}}, .residual_ratio = 2,
      .workspace_share = 0.1, .open = true},
     {"awkward", "getrf", "sdcz",
@@ -76,8 +78,7 @@ static const series table[] = {
     {"noswap", "shifted", NOSWAP, .kind = SHIFTED},
     {"nopivot", "sphere", NOPIVOT, .kind = SPHERE},
     {"nopivot", "shifted", NOPIVOT, .kind = SHIFTED},
-    {"magma", "getrf", "sdcz",
-     {{256, 0}, {512, 0}, {1024, 0}, {2048, 0}, {4096, 0}, {8192, 0}, {16384, 0}},
+    {"magma", "getrf", "sdcz", {TO_16384},
      .subject = &plain, .peers = {{&magma_single, 0, 0}}, .open = true},
     {"files", "getrf", "", .from_files = true,
      .subject = &plain, .peers = {{&cusolver, 0, 0}, {&baseline, 0, 1 / 1.03}}},
@@ -86,10 +87,17 @@ static const series table[] = {
     {"gemm", "update", "sd", {{16384, 1024}}, .operation = UPDATE, .nrhs = ALL_COLUMNS,
      .subject = &cublas},
 
-    {"inverse", "square", "sdcz",
-     {{256, 0}, {512, 0}, {1024, 0}, {2048, 0}, {4096, 0}, {8192, 0}, {16384, 0}},
+    {"inverse", "square", "sdcz", {TO_16384},
      .operation = INVERT, .subject = &plain, .peers = {{&cusolver, 2.1, 1.4}}, .residual_ratio = 4,
      .workspace_share = 0.1, .open = true},
+    {"sm80", "getrf", "sdcz", {TO_16384, {32768, 0}},
+     .subject = &sm80, .peers = {{&cusolver, 1.7, 1.05}}, .residual_ratio = 2, .open = true},
+    {"sm80", "inverse", "sdcz", {TO_16384}, .operation = INVERT,
+     .subject = &sm80, .peers = {{&cusolver, 2.1, 1.35}}, .residual_ratio = 4, .open = true},
+    {"sm86", "getrf", "sdcz", {TO_16384, {32768, 0}},
+     .subject = &sm86, .peers = {{&cusolver, 0, 0}}, .residual_ratio = 2, .open = true},
+    {"sm86", "inverse", "sdcz", {TO_16384}, .operation = INVERT,
+     .subject = &sm86, .peers = {{&cusolver, 0, 0}}, .residual_ratio = 4, .open = true},
     {"block", "corner", "z", {{4096, 0}}, .operation = SOLVE, .nrhs = 18, .unit_vectors = true,
      .subject = &getri_block, .peers = {{&getrs, 0, 1}}, .open = true},
     {"block", "whole", "z", {{4096, 0}}, .operation = INVERT_FACTORS, .nrhs = ALL_COLUMNS,

@@ -135,6 +135,15 @@ function inverse() {
               " the speed of `gpulu_getri`."
 }
 
+function profiles(    names, p) {
+    split("sm80 sm86", names, " ")
+    for (p = 1; p <= 2; p++) {
+        put_summary("`" names[p] "`: getrf", names[p] ":getrf", "cuSOLVER")
+        put_summary("`" names[p] "`: getrf and getri", names[p] ":inverse", "cuSOLVER")
+    }
+    print_table("profile and work")
+}
+
 function host(    peers, p, k) {
     split("cuSOLVER OpenBLAS", peers, " ")
     for (p = 1; p <= 2; p++) {
@@ -259,6 +268,7 @@ function print_section(name) {
     else if (name == "shapes") shapes()
     else if (name == "other-peers") other_peers()
     else if (name == "inverse") inverse()
+    else if (name == "profiles") profiles()
     else if (name == "host") host()
     else if (name == "crossings") crossings()
     else if (name == "batches") batches()

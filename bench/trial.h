@@ -65,6 +65,7 @@ typedef struct contender {
     const char *name;
     const library *library;
     gpulu_backend backend;
+    const char *profile; /* GPULU_PROFILE; NULL leaves it as it is */
     bool no_pivoting;
     bool by_block; /* gpulu_getri_block gives the inverse, or the top square of the solution */
     bool fast_math;

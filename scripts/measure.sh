@@ -8,8 +8,8 @@ export LC_ALL=C
 # shellcheck source=scripts/common.sh
 source "$(dirname -- "$(readlink -f -- "${BASH_SOURCE[0]}")")/common.sh"
 
-all_parts=(getrf shapes noswap magma files inverse host batches orders refined long-kernel python
-    lapack scalapack accuracy outofcore)
+all_parts=(getrf shapes noswap magma files inverse profiles host batches orders refined
+    long-kernel python lapack scalapack accuracy outofcore)
 program_limit=150 # seconds
 
 # measure PART
@@ -21,6 +21,7 @@ measure() {
     noswap) bench noswap:sphere nopivot:sphere ;;
     files) measure_files ;;
     inverse) bench inverse block getrs ;;
+    profiles) bench sm80 sm86 ;;
     host) bench host crossover ;;
     batches) bench batched table unequal mask ;;
     # Kernels and block sizes change after multiples of 8, so above order 32 this takes the first,
