@@ -9,7 +9,6 @@
 
 #include <type_traits>
 
-#include "backends/cuda/kernels.h"
 #include "device.h"
 
 #undef __launch_bounds__
@@ -29,8 +28,8 @@ using emulator::post;
 using emulator::shared_memory;
 using emulator::store_async;
 
-template <typename Arguments>
-cudaError_t launch(void (*kernel)(Arguments), const launch_shape &shape, const launcher *on,
+template <typename Arguments, typename Launcher>
+cudaError_t launch(void (*kernel)(Arguments), const launch_shape &shape, const Launcher *on,
                    Arguments arguments, const char *file = __builtin_FILE(),
                    int line = __builtin_LINE())
 {

@@ -7,6 +7,8 @@
 
 #include "intrinsics.h"
 
+#include "backends/cuda/kernels.h"
+
 namespace
 {
 
