@@ -39,6 +39,17 @@ void require(bool holds, const char *what)
         give_up(what);
 }
 
+FILE *open_output(const char *path, const char *mode)
+{
+    FILE *file = path != NULL ? fopen(path, mode) : NULL;
+    if (path != NULL && file == NULL) {
+        (void)fprintf(stderr, "%s: cannot write %s: %s\n", program_invocation_short_name, path,
+                      strerror(errno));
+        exit(2);
+    }
+    return file;
+}
+
 void device_require(cudaError_t error, const char *what)
 {
     if (error == cudaSuccess)

@@ -5,6 +5,7 @@
 #include <cuda_runtime_api.h>
 #include <stdbool.h>
 #include <stddef.h>
+#include <stdio.h>
 
 #ifdef __cplusplus
 extern "C" {
@@ -33,6 +34,8 @@ typedef enum buffer {
 __attribute__((noreturn)) void give_up(const char *why);
 void require(bool holds, const char *what);
 void device_require(cudaError_t error, const char *what);
+/* NULL if `path` is. Exits with status 2 and the cause if the file cannot be opened. */
+FILE *open_output(const char *path, const char *mode);
 
 /* The contents last until the buffer has to grow. */
 void *device_buffer(buffer which, size_t bytes);

@@ -1,5 +1,4 @@
 /* gpulu_bench: times gpulu beside cuSOLVER, cuBLAS, MAGMA and OpenBLAS, on the same matrices. */
-#include <errno.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -145,16 +144,6 @@ static void run_series(const series *s, const char *name, const options *o)
         run_sizes(s, name, o);
     report_series(s);
     measure_release();
-}
-
-static FILE *open_output(const char *path, const char *mode)
-{
-    FILE *file = path != NULL ? fopen(path, mode) : NULL;
-    if (path != NULL && file == NULL) {
-        (void)fprintf(stderr, "gpulu_bench: cannot write %s: %s\n", path, strerror(errno));
-        exit(2);
-    }
-    return file;
 }
 
 int main(int argc, char **argv)

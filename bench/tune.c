@@ -2,7 +2,6 @@
  *
  * It takes the constants one at a time, from the values that the library was built with, and
  * changes one only for a gain beyond the noise. */
-#include <errno.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -198,17 +197,6 @@ static void write_table(FILE *file, int64_t found[][TYPES])
     }
 }
 
-/* Exits with the cause if the file cannot be opened. */
-static FILE *open_table(const char *path, const char *mode)
-{
-    FILE *file = fopen(path, mode);
-    if (file == NULL) {
-        (void)fprintf(stderr, "gpulu_tune: cannot write %s: %s\n", path, strerror(errno));
-        exit(2);
-    }
-    return file;
-}
-
 int main(int argc, char **argv)
 {
     if (argc != 2 || argv[1][0] == '-') {
@@ -227,12 +215,12 @@ int main(int argc, char **argv)
     require(asprintf(&path, "%s/%s.inc", argv[1], context_family(context)) > 0, "out of memory");
     gpulu_context_destroy(context);
     /* Find a wrong folder now, but keep the old table until there is a new one. */
-    (void)fclose(open_table(path, "a"));
+    (void)fclose(open_output(path, "a"));
 
     int64_t found[SEARCHES][TYPES];
     for (int type = 0; type < TYPES; type++)
         search_in_type((gpulu_type)type, begun + deadline_seconds * (type + 1) / TYPES, found);
-    FILE *file = open_table(path, "w");
+    FILE *file = open_output(path, "w");
     write_table(file, found);
     require(!ferror(file) && fclose(file) == 0, "cannot write the table");
     printf("wrote %s after %.0f s\n", path, seconds_now() - begun);
