@@ -8,9 +8,9 @@
 /* Tensor cores round their sums towards zero, so the error grows with the depth of one product. */
 enum { DEEPEST = 1024, HALF_BYTES = 2, ALIGNMENT = 8 };
 
-/* Entries below 2 are multiplied by 2 to the first power, to fill a half's range. The U of an
- * equilibrated matrix gets the second; should it grow past 16000, the factors are infinite and are
- * not used. */
+/* Entries below 2 are multiplied by 2^FULL_RANGE, to fill a half's range. The U of an equilibrated
+ * matrix gets 2^ROOM_TO_GROW; should it grow past 16000, the factors are infinite and are not
+ * used. */
 enum { FULL_RANGE = 14, ROOM_TO_GROW = 2 };
 
 static int64_t parts(datatype type)
