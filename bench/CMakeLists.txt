@@ -20,7 +20,8 @@ add_executable(gpulu_bench
                activity.c library_baseline.c library_magma.c library_openblas.c main.c measure.c
                options.c report.c suites.c summary.c trace.c watch.c)
 add_executable(gpulu_tune searches.c tune.c)
-foreach(program gpulu_bench gpulu_tune)
+add_executable(gpulu_arrangements arrangements.c)
+foreach(program gpulu_bench gpulu_tune gpulu_arrangements)
     set_target_properties(${program} PROPERTIES BUILD_RPATH "${GPULU_CUDA_LIBRARY_DIR}")
     target_link_libraries(${program} PRIVATE gpulu_trials)
     gpulu_warnings(${program})

@@ -1,8 +1,10 @@
 /* gpulu, through its public calls. */
 #include <stdio.h>
+#include <string.h>
 
 #include "device.h"
 #include "members.h"
+#include "testing.h"
 #include "trial.h"
 
 static bool succeeded(trial *t, gpulu_status status)
@@ -192,7 +194,10 @@ static bool execute(trial *t)
         if (!wrap_lists(t))
             return false;
     }
-    return succeeded(t, call(t)) && (!t->who->async || succeeded(t, gpulu_synchronize(t->context)));
+    const gpulu_status status = call(t);
+    const char *kernels = context_kernels(t->context);
+    memcpy(t->kernels, kernels, strlen(kernels) + 1);
+    return succeeded(t, status) && (!t->who->async || succeeded(t, gpulu_synchronize(t->context)));
 }
 
 static void finish(trial *t)

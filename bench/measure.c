@@ -206,7 +206,7 @@ static void check(trial *t, measurement *m)
 measurement measure(const problem *p, const contender *who, int variant, const options *o,
                     const char *label)
 {
-    measurement m = {NAN, NAN, NAN, NAN, NAN, NAN, NAN, NAN, NAN, "", ""};
+    measurement m = {NAN, NAN, NAN, NAN, NAN, NAN, NAN, NAN, NAN, "", "", ""};
     trial t = trial_open(p, who, 0);
     const bool fresh = p->cols >= FRESH_CONTEXT_ORDER || who->quarter_memory;
     const int64_t limit = who->quarter_memory ? (int64_t)problem_bytes(p) / 4 : 0;
@@ -230,6 +230,7 @@ measurement measure(const problem *p, const contender *who, int variant, const o
         trace_one_run(&t, m.seconds, label, variant);
     if (t.context != NULL)
         m.path = gpulu_last_path(t.context);
+    memcpy(m.kernels, t.kernels, sizeof m.kernels);
     if (own != NULL)
         m.workspace_bytes = (double)context_peak_memory(own);
     if (who->refined)

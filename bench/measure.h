@@ -15,6 +15,7 @@ typedef struct measurement {
     double backward_error, forward_error, iterations;
     double workspace_bytes, limit_bytes, device_bytes, host_bytes;
     const char *path;
+    char kernels[KERNELS_LENGTH];
     char failure[FAILURE_LENGTH];
 } measurement;
 

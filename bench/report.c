@@ -43,10 +43,11 @@ void report_start(const options *o, FILE *csv, const char *gpu)
         if (o->variant_count > 1 || *o->variants[v] != '\0')
             printf("[%d] %s\n", v, *o->variants[v] != '\0' ? o->variants[v] : "default");
     if (csv != NULL && fseek(csv, 0, SEEK_END) == 0 && ftell(csv) == 0)
-        (void)fprintf(csv, "suite,case,type,rows,cols,ld,count,nrhs,condition,variant,path,ms,"
-                           "tflops,residual,backward_error,forward_error,iterations,"
-                           "workspace_bytes,limit_bytes,device_bytes,host_bytes,peer,peer_ms,"
-                           "peer_residual,peer_backward_error,peer_forward_error,speedup,gpu\n");
+        (void)fprintf(csv,
+                      "suite,case,type,rows,cols,ld,count,nrhs,condition,variant,path,kernel,ms,"
+                      "tflops,residual,backward_error,forward_error,iterations,"
+                      "workspace_bytes,limit_bytes,device_bytes,host_bytes,peer,peer_ms,"
+                      "peer_residual,peer_backward_error,peer_forward_error,speedup,gpu\n");
 }
 
 static void describe(const problem *p, char *text, size_t length)
@@ -141,6 +142,7 @@ static void write_row(const series *s, const problem *p, int variant, const meas
     write_numbers(shape, sizeof shape / sizeof shape[0], 12);
     write_text(settings->variants[variant], ',');
     write_text(m->path, ',');
+    write_text(m->kernels, ',');
     write_numbers(own, sizeof own / sizeof own[0], 5);
     write_numbers(bytes, sizeof bytes / sizeof bytes[0], 15);
     write_text(opponent != NULL ? opponent->name : "", ',');

@@ -52,7 +52,7 @@ function choose(cases, peers,    r, key, place) {
         key = field(r, "suite") ":" field(r, "case") ":" field(r, "type") ":" field(r, "rows") ":"
         if (key !~ "^(" cases "):" || field(r, "peer") !~ "^(" peers ")$")
             continue
-        key = key shape(r)
+        key = key shape(r) ":" field(r, "nrhs")
         if (!(key in place))
             chosen[place[key] = ++chosen_count] = r
         else if (speedup(r) < speedup(chosen[place[key]]))
@@ -76,11 +76,13 @@ function order_range(    first, last) {
     return first == last ? first : first " to " last
 }
 
-function mean_speedup(    k, logs) {
+function geometric_mean(    k, logs) {
     for (k = 1; k <= chosen_count; k++)
         logs += log(speedup(chosen[k]))
-    return times(exp(logs / chosen_count))
+    return exp(logs / chosen_count)
 }
+
+function mean_speedup() { return times(geometric_mean()) }
 
 function least_speedup(    r) {
     r = extreme("speedup", -1)

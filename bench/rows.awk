@@ -46,6 +46,16 @@ suite == "long-kernel" && $4 == "multiprocessors" {
     row($1 == 0 ? "idle" : $1 <= $3 / 4 ? "quarter" : "half", "d", order, 1, 1, $7, $8, $9)
 }
 
+# gpulu_arrangements: arrangement, call, type, order, count, right-hand sides, ms, the plain batch's
+# ms, the ratio, the kernels.
+suite == "arrangements" && $1 != "#" && NF >= 9 {
+    cell["kernel"] = $10
+    row($1 "-" $2, $3, $4, $5, $6, $7, "plain", $8)
+}
+
+# The kinetics examples: "ms for each step: 0.0480".
+suite == "kinetics" && /^ms for each step/ { row(name, "d", 12, 100000, 1, $NF) }
+
 # lapack_crossover: type, order, and for each of five calls the host's ms and the drop-in's.
 suite == "lapack" && ($1 == "d" || $1 == "z") && NF == 12 {
     split("getrf getri getrs-one getrs-32 getrs-square", calls, " ")

@@ -10,13 +10,13 @@ static const int64_t large[] = {7400, 13000, 21000, 0};
 
 const search searches[] = {
     {"lanes_order", LAST_ORDER, FACTOR_AND_SOLVE, .first = 17, 32, 1},
-    {"fused_8_from", FIRST_ORDER, FACTOR, .first = 5, 8, 1},
-    {"fused_16_from", FIRST_ORDER, FACTOR, .first = 9, 16, 1},
-    {"fused_32_from", FIRST_ORDER, FACTOR, .first = 17, 32, 1},
-    {"on_chip_order", LAST_ORDER, FACTOR, .first = 56, 160, 8},
+    {"warp_8_from", FIRST_ORDER, FACTOR, .first = 5, 8, 1},
+    {"warp_16_from", FIRST_ORDER, FACTOR, .first = 9, 16, 1},
+    {"warp_32_from", FIRST_ORDER, FACTOR, .first = 17, 32, 1},
+    {"block_order", LAST_ORDER, FACTOR, .first = 56, 160, 8},
     {"two_row_order", LAST_ORDER, INVERT, .first = 33, 64, 1},
     {"three_row_order", LAST_ORDER, INVERT, .first = 65, 96, 1},
-    {"on_chip_inverse_order", LAST_ORDER, INVERT, .first = 56, 160, 8},
+    {"inverse_order", LAST_ORDER, INVERT, .first = 56, 160, 8},
 
     {"short_rows", BY_GETRF(small, 256, 512, 768, 1024)},
     {"cluster_blocks", BY_GETRF(middle, 0, 8, 16)},

@@ -225,6 +225,37 @@ function lists(    calls, c) {
               figure(field(chosen[1], "peer_ms")) " ms."
 }
 
+function put_cost(label, cases,    k, r, within) {
+    if (!choose("arrangements:" cases, "plain"))
+        return
+    for (k = 1; k <= chosen_count; k++)
+        within += field(chosen[k], "ms") <= 2 * field(chosen[k], "peer_ms") + 0.02
+    r = extreme("speedup", -1)
+    put(label, "n", order_range())
+    put(label, "mean time", times(1 / geometric_mean()))
+    put(label, "most (n)", times(1 / speedup(r)) " (" field(r, "rows") ")")
+    put(label, "cases within twice, plus 20 µs", (within + 0) " of " chosen_count)
+}
+
+function arrangements() {
+    put_cost("orders n and n − 1 in turn: every operation", "alternating-.*")
+    put_cost("one member masked off: getrf, getrs, gesv", "masked-.*")
+    put_cost("row-major: gesv", "row-major-gesv")
+    put_cost("interleaved: gesv", "interleaved-gesv")
+    print_table("batch")
+    if (choose("arrangements:against-inverse-rcond", "plain"))
+        print "\n`gpulu_rcond` of a million members of order 8 takes " figure(field(chosen[1], "ms")) \
+              " ms, and inverting them " figure(field(chosen[1], "peer_ms")) " ms."
+}
+
+function kinetics() {
+    if (choose("kinetics:kernel", ""))
+        put("one kernel", "ms for each step", figure(field(chosen[1], "ms")))
+    if (choose("kinetics:graph", ""))
+        put("a graph of library calls", "ms for each step", figure(field(chosen[1], "ms")))
+    print_table("way")
+}
+
 function refined() {
     put_times("cuSOLVER; ", "refined", "cuSOLVER")
     put_times("`gpulu_gesv`; ", "refined", "gpulu")
@@ -321,6 +352,8 @@ function print_section(name) {
     else if (name == "batches") batches()
     else if (name == "cusolver") cusolver()
     else if (name == "lists") lists()
+    else if (name == "arrangements") arrangements()
+    else if (name == "kinetics") kinetics()
     else if (name == "refined") refined()
     else if (name == "fast-math") fast_math()
     else if (name == "out-of-core") out_of_core()

@@ -89,7 +89,7 @@ typedef struct contender {
     bool loose_inverse; /* its inverse promises no small residual, and need only be roughly right */
 } contender;
 
-enum { FAILURE_LENGTH = 400 };
+enum { FAILURE_LENGTH = 400, KERNELS_LENGTH = 96 };
 
 struct trial {
     problem problem;
@@ -106,6 +106,7 @@ struct trial {
     void **a_list, **b_list; /* the members of a and b, listed on the device */
     gpulu_matrix *matrix, *right_side, *solution, *block;
     int32_t iterations;
+    char kernels[KERNELS_LENGTH]; /* of gpulu's last timed call */
     char failure[FAILURE_LENGTH];
 };
 

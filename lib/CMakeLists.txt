@@ -26,15 +26,15 @@ set(objects $<TARGET_OBJECTS:gpulu_objects>)
 set(cudart "")
 
 if(GPULU_HAVE_CUDA)
-    file(GLOB cuda_sources CONFIGURE_DEPENDS backends/cuda/*.c)
+    file(GLOB_RECURSE cuda_sources CONFIGURE_DEPENDS backends/cuda/*.c)
     target_sources(gpulu_objects PRIVATE ${cuda_sources})
     target_include_directories(gpulu_objects SYSTEM PRIVATE ${GPULU_CUDA_INCLUDE_DIRS})
     target_compile_definitions(gpulu_objects PRIVATE
                                GPULU_CUDA_LIBRARY_DIR="${GPULU_CUDA_LIBRARY_DIR}")
 
-    file(GLOB kernel_sources CONFIGURE_DEPENDS backends/cuda/kernels/*.cu)
+    file(GLOB_RECURSE kernel_sources CONFIGURE_DEPENDS backends/cuda/*.cu)
     add_library(gpulu_kernels OBJECT ${kernel_sources})
-    target_include_directories(gpulu_kernels PRIVATE ${private_includes} backends/cuda/kernels)
+    target_include_directories(gpulu_kernels PRIVATE ${private_includes} backends/cuda)
     set_target_properties(gpulu_kernels PROPERTIES
                           CUDA_STANDARD 17 CUDA_STANDARD_REQUIRED ON CUDA_SEPARABLE_COMPILATION OFF)
     # With these, the kernels' host code needs nothing from libstdc++.
@@ -123,4 +123,4 @@ if(GPULU_HAVE_CUDA)
 endif()
 
 install(TARGETS gpulu gpulu_static EXPORT gpulu-targets)
-install(FILES "${PROJECT_SOURCE_DIR}/include/gpulu.h" TYPE INCLUDE)
+install(DIRECTORY "${PROJECT_SOURCE_DIR}/include/" TYPE INCLUDE)

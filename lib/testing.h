@@ -14,6 +14,8 @@ bool tuning_override(gpulu_context *context, const char *name, int64_t value);
 int64_t tuning_value(gpulu_context *context, gpulu_type type, const char *name);
 /* The family whose constants a CUDA context has, as GPULU_PROFILE names it. */
 const char *context_family(const gpulu_context *context);
+/* The batch and panel kernels of its last call, as the log names them. */
+const char *context_kernels(const gpulu_context *context);
 
 /* Makes the nth allocation from now fail, once; 0 cancels that. Host, pinned and device
  * allocations all count. */

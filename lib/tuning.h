@@ -11,20 +11,22 @@
 
 /* Pieces of a large product are a multiple of this wide, which keeps gemm's tiles whole. */
 enum { GEMM_TILE = 128 };
+/* A batch's kernels give a member few threads, so they solve for at most this many right-hand
+ * sides. */
+enum { BATCH_SOLVE_COLUMNS = 4 };
 
 typedef struct tuning {
-    /* ---- Searched by gpulu_tune. backends/cuda/tuning has a table for each family of GPUs. ----
-     */
+    /* ---- Searched by gpulu_tune. backends/cuda/tuning has a table for each family. ---- */
 
-    /* The on-chip kernels factor, and invert, a batch of squares up to these orders. */
-    int64_t on_chip_order, on_chip_inverse_order;
-    /* getrf takes the fused kernel from these orders up to 8, up to 16, and up to 32. */
-    int64_t fused_8_from, fused_16_from, fused_32_from;
-    /* In the inverse on the chip, a lane has two rows from order 33 and three from 65. One warp has
-     * the member up to these orders; above them shared memory holds too few members, so a block
+    /* One kernel factors, or inverts, a batch of squares up to these orders. */
+    int64_t block_order, inverse_order;
+    /* getrf takes the warp kernel from these orders up to 8, up to 16, and up to 32. */
+    int64_t warp_8_from, warp_16_from, warp_32_from;
+    /* In the lanes kernel's inverse, a lane has two rows from order 33 and three from 65. One warp
+     * has the member up to these orders; above them shared memory holds too few members, so a block
      * shares it. */
     int64_t two_row_order, three_row_order;
-    /* getrf and gesv go by strips above this order, which is at most 32. */
+    /* getrf and gesv take the block kernel above this order, which is at most 32. */
     int64_t lanes_order;
 
     int64_t wide_triangle_vectors; /* the most that a wide triangle is solved for in one step */
@@ -52,7 +54,7 @@ typedef struct tuning {
      * gemm. */
     int64_t pipeline_from;
 
-    /* ---- Derived from the device's properties, in backends/cuda/tuning.c ---- */
+    /* ---- Derived from the device's properties, in backends/cuda/tuning/tuning.c ---- */
 
     int64_t wide_triangle;    /* one matrix's triangle is solved in one step up to this order */
     int64_t warp_rows;        /* up to this many rows are solved from the right by a warp each */
@@ -68,20 +70,22 @@ typedef struct tuning {
     int64_t small_order;   /* whole operations in one step up to this order; on CUDA at most 32 */
     int64_t triangle_leaf; /* largest triangle solved in one step; on CUDA at most 64 */
     int64_t few_columns;   /* up to this many right-hand sides are solved without gemm */
-    int64_t warp_solve_order; /* up to this order, a warp does all of each of a few solves */
-    int64_t panel_width;      /* widest panel factored in one step; on CUDA at most 256 */
-    int64_t panel_passes;     /* most passes through the registers in a launch; half in a batch */
+    int64_t column_solve_order; /* up to this order, a warp does all of each of a few solves */
+    int64_t panel_width;        /* widest panel factored in one step; on CUDA at most 256 */
+    int64_t panel_passes;       /* most passes through the registers in a launch; half in a batch */
     /* From this width on, the tile kernel tries a short panel without swaps. */
     int64_t tiles_try_from;
-    int64_t least_block;    /* the narrowest step of getrf, and of a batch's getri */
-    int64_t defer_from;     /* while this order is left, swaps to the left wait until the end */
-    int64_t overlap_from;   /* smallest order factored while it travels from and to the host */
-    int64_t solve_block;    /* width of a step of getrs through the factors */
-    int64_t inverse_block;  /* the widest step of getri; one matrix's narrowest is a quarter */
-    int64_t work_bytes;     /* right-hand sides are worked on in pieces of this many bytes */
-    int64_t async_columns;  /* the fewest columns in a piece where the solve cannot run in place */
-    int64_t variable_order; /* a block takes a member of an unequal batch up to this; <= 1024 */
-    int64_t strip;          /* columns of streamed factors that travel together */
+    int64_t least_block;   /* the narrowest step of getrf, and of a batch's getri */
+    int64_t defer_from;    /* while this order is left, swaps to the left wait until the end */
+    int64_t overlap_from;  /* smallest order factored while it travels from and to the host */
+    int64_t solve_block;   /* width of a step of getrs through the factors */
+    int64_t inverse_block; /* the widest step of getri; one matrix's narrowest is a quarter */
+    int64_t work_bytes;    /* right-hand sides are worked on in pieces of this many bytes */
+    int64_t async_columns; /* the fewest columns in a piece where the solve cannot run in place */
+    int64_t alone_above;   /* larger members of an unequal or masked batch are not copied to go
+                              together */
+    int64_t interleaved_order; /* kernels read larger interleaved members from a copy */
+    int64_t strip;             /* columns of streamed factors that travel together */
     /* Fast math, from this many rows and columns of the result and this inner size; 0: never */
     int64_t fast_from, fast_depth;
     int64_t emulation_forced; /* 1: emulate also where cuBLAS judges that slower */

@@ -88,7 +88,7 @@ tidy() {
     # CMake names no standard where it is the compiler's default, and Clang's default may be older.
     tidy_each "${cxx[@]}" -- -p "$build" --extra-arg-before=-std=gnu++17 || result=1
     tidy_each "${kernels[@]}" -- "--config-file=$root/.clang-tidy" -- -x c++ -std=c++17 \
-        "-I$root/lib" "${folders[@]}" "${cuda_includes[@]}" \
+        "-I$root/lib" "-I$root/lib/backends/cuda" "${folders[@]}" "${cuda_includes[@]}" \
         -include "$root/tests/emulator/intrinsics.h" -include "$root/scripts/lint_cuda.h" || result=1
     return "$result"
 }

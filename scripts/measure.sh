@@ -9,7 +9,7 @@ export LC_ALL=C
 source "$(dirname -- "$(readlink -f -- "${BASH_SOURCE[0]}")")/common.sh"
 
 all_parts=(getrf shapes noswap magma files inverse profiles host batches orders lists cusolver
-    refined long-kernel python lapack scalapack accuracy outofcore)
+    arrangements kinetics refined long-kernel python lapack scalapack accuracy outofcore)
 program_limit=150 # seconds
 
 # measure PART
@@ -28,6 +28,16 @@ measure() {
     # the middle and the last order of each 8.
     orders) bench orders --sizes 2:32,33:160:8,36:160:8,40:160:8 --seconds 0 ;;
     cusolver) bench dropin ;;
+    arrangements)
+        run "$build/bench/gpulu_arrangements"
+        convert arrangements
+        ;;
+    kinetics)
+        run "$build/examples/c/06_kinetics_graph"
+        convert kinetics -v name=graph
+        run "$build/examples/c/11_kinetics_kernel"
+        convert kinetics -v name=kernel
+        ;;
     magma | lists | refined | accuracy) bench "$1" ;;
     outofcore) bench outofcore:real outofcore:inverse ;;
     long-kernel)

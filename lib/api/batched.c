@@ -63,9 +63,9 @@ static gpulu_status describe(call *c, const arguments *given, listed *a, listed 
     const bool has_pivots = given->ipiv || given->routine != LAPACK_GESV;
     const int64_t rows = rows_in_use(given);
     const int64_t count = given->count;
-    const view left = {given->type, NULL, NULL, 0, rows, given->n, given->lda, 0, count, NULL};
-    const view right = {given->type, NULL, NULL,  0,   rows, inverts ? given->n : given->nrhs,
-                        given->ldb,  0,    count, NULL};
+    const view left = strided(given->type, NULL, rows, given->n, given->lda, 0, count);
+    const view right =
+        strided(given->type, NULL, rows, inverts ? given->n : given->nrhs, given->ldb, 0, count);
     array *swaps = &r->operands[OPERAND_PIVOTS];
     array *info = &r->operands[OPERAND_INFO];
     TRY(require_sizes(given));

@@ -151,7 +151,8 @@ gpulu_status require_pivots(const void *values, int bytes, int64_t length, int64
 
 gpulu_status require_array(call *c, const char *name, view v, int64_t step, array *found)
 {
-    *found = (array){v, step, SPACE_HOST};
+    *found = in_space(v, SPACE_HOST);
+    found->v.step = step;
     if (is_empty(v))
         return GPULU_OK;
     TRY(require(v.data, name));

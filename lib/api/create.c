@@ -1,6 +1,6 @@
 /* Making and destroying matrix handles. */
 #include "api/list.h"
-#include "api/variable.h"
+#include "api/unequal.h"
 #include "api/views.h"
 #include "runtime/defaults.h"
 
@@ -109,7 +109,7 @@ static gpulu_status make_matrix(const char *function, gpulu_context *context, re
 gpulu_status gpulu_matrix_create(gpulu_context *context, gpulu_type type, int64_t rows,
                                  int64_t cols, int64_t count, gpulu_matrix **matrix)
 {
-    const view v = {(datatype)type, NULL, NULL, 0, rows, cols, max64(1, rows), 0, count, NULL};
+    const view v = strided((datatype)type, NULL, rows, cols, max64(1, rows), 0, count);
     return make_matrix(__func__, context, (recipe){v, 1, {0}, allocate_elements}, matrix);
 }
 
@@ -117,7 +117,7 @@ gpulu_status gpulu_matrix_wrap(gpulu_context *context, gpulu_type type, int64_t 
                                int64_t count, void *data, int64_t ld, int64_t stride,
                                gpulu_matrix **matrix)
 {
-    const view v = {(datatype)type, data, NULL, 0, rows, cols, ld, stride, count, NULL};
+    const view v = strided((datatype)type, data, rows, cols, ld, stride, count);
     return make_matrix(__func__, context, (recipe){v, 1, {0}, adopt_column_major}, matrix);
 }
 
@@ -125,7 +125,7 @@ gpulu_status gpulu_matrix_wrap_strided(gpulu_context *context, gpulu_type type, 
                                        int64_t cols, int64_t count, void *data, int64_t row_step,
                                        int64_t col_step, int64_t stride, gpulu_matrix **matrix)
 {
-    const view v = {(datatype)type, data, NULL, 0, rows, cols, col_step, stride, count, NULL};
+    const view v = strided((datatype)type, data, rows, cols, col_step, stride, count);
     return make_matrix(__func__, context, (recipe){v, row_step, {0}, adopt_strided}, matrix);
 }
 
@@ -133,7 +133,7 @@ gpulu_status gpulu_matrix_wrap_pointers(gpulu_context *context, gpulu_type type,
                                         int64_t cols, int64_t count, void *const *data, int64_t ld,
                                         gpulu_matrix **matrix)
 {
-    const view v = {(datatype)type, NULL, NULL, 0, rows, cols, ld, 0, count, NULL};
+    const view v = strided((datatype)type, NULL, rows, cols, ld, 0, count);
     return make_matrix(__func__, context, (recipe){v, 1, {.data = data}, adopt_copy_of_list},
                        matrix);
 }
@@ -142,7 +142,7 @@ gpulu_status gpulu_matrix_wrap_list(gpulu_context *context, gpulu_type type, int
                                     int64_t cols, int64_t count, void *const *data, int64_t ld,
                                     gpulu_matrix **matrix)
 {
-    const view v = {(datatype)type, NULL, NULL, 0, rows, cols, ld, 0, count, NULL};
+    const view v = strided((datatype)type, NULL, rows, cols, ld, 0, count);
     return make_matrix(__func__, context, (recipe){v, 1, {.data = data}, adopt_list_in_place},
                        matrix);
 }
@@ -168,6 +168,8 @@ void gpulu_matrix_destroy(gpulu_matrix *matrix)
     memory_give_back(&record_executor(matrix)->memory, &matrix->record);
     if (matrix->graph_record.data)
         cuda_backend()->runtime->give_back(&context->gpu.engine, &matrix->graph_record);
+    if (matrix->shapes)
+        memory_give_back(&context->gpu.memory, &matrix->shapes->table.device);
     host_release(matrix->shapes);
     host_release(matrix);
     context_release(context);

@@ -17,8 +17,7 @@ gpulu_status require_sizes(const arguments *given)
 static gpulu_status describe_matrix(call *c, datatype type, const void *data, const char *name,
                                     int64_t rows, int64_t cols, int64_t ld, array *found)
 {
-    return require_array(c, name, (view){type, (char *)data, NULL, 0, rows, cols, ld, 0, 1, NULL},
-                         1, found);
+    return require_array(c, name, strided(type, data, rows, cols, ld, 0, 1), 1, found);
 }
 
 /* Sizes first, then arrays, each in the order of the arguments. */
@@ -34,14 +33,13 @@ static gpulu_status describe(call *c, const arguments *given, request *r)
     TRY(describe_matrix(c, given->type, given->b, "b", rows, given->nrhs, given->ldb,
                         &r->operands[OPERAND_B]));
     TRY(require_array(c, "info", integers(given->info, 1, given->info ? 1 : 0), 1,
-                      &r->operands[OPERAND_VALUE_0]));
+                      &r->operands[LAPACK_INFO]));
     for (operand i = OPERAND_A; i <= OPERAND_B; i++) {
         const char *name = i == OPERAND_A ? "a" : "b";
         TRY(require_outside(r->operands[OPERAND_PIVOTS].v, "ipiv", r->operands[i].v, name));
-        TRY(require_outside(r->operands[OPERAND_VALUE_0].v, "info", r->operands[i].v, name));
+        TRY(require_outside(r->operands[LAPACK_INFO].v, "info", r->operands[i].v, name));
     }
-    TRY(require_outside(r->operands[OPERAND_VALUE_0].v, "info", r->operands[OPERAND_PIVOTS].v,
-                        "ipiv"));
+    TRY(require_outside(r->operands[LAPACK_INFO].v, "info", r->operands[OPERAND_PIVOTS].v, "ipiv"));
     return require_apart(r->operands[OPERAND_A], "a", r->operands[OPERAND_B], "b");
 }
 
@@ -50,7 +48,7 @@ gpulu_status run_single(call *c, const arguments *given)
     request r = {.trans = given->trans};
     TRY(describe(c, given, &r));
     if (is_empty(r.operands[OPERAND_A].v))
-        return call_clear(c, r.operands[OPERAND_VALUE_0]);
+        return call_clear(c, r.operands[LAPACK_INFO]);
     if (factors_a(given))
         r.pivoting = c->context->settings.pivoting;
     else

@@ -3,8 +3,7 @@
 #include <inttypes.h>
 
 #include "api/list.h"
-#include "api/variable.h"
-#include "ops/variable/variable.h"
+#include "api/unequal.h"
 
 gpulu_status matrix_call_begin(call *c, const char *function, const gpulu_matrix *m,
                                const char *name)
@@ -126,9 +125,7 @@ gpulu_status matrix_execute(call *c, request *r, const gpulu_matrix *a, const gp
     batch second;
     TRY(batch_with_addresses(c, a, &first));
     TRY(batch_with_addresses(c, b ? b : a, &second));
-    const view swaps = r->operands[OPERAND_PIVOTS].v;
-    r->operands[OPERAND_PIVOTS].v = packed(TYPE_INT32, swaps.data, swaps.rows * swaps.count, 1, 1);
-    return execute_variable(c, r, &first, b ? &second : NULL);
+    return execute_unequal(c, r, &first, b ? &second : NULL);
 }
 
 void matrix_set_factored(gpulu_matrix *m, bool factored)
@@ -218,7 +215,7 @@ gpulu_status require_handles_apart(const gpulu_matrix *a, const char *a_name, co
     /* Handles on one device list differ by their offsets alone, so any address will do. */
     if (has_device_list(a))
         left.addresses.data = right.addresses.data = (char *)a->a.v.list;
-    const int64_t k = member_at_rank(&left, 0);
+    const int64_t k = a->shapes ? a->shapes->table.largest : 0;
     return require_apart(batch_member(&left, k), a_name, batch_member(&right, k), b_name);
 }
 
@@ -256,11 +253,11 @@ gpulu_status gpulu_matrix_member_shape(const gpulu_matrix *matrix, int64_t k, in
     error_enter(__func__);
     TRY(require(matrix, "matrix"));
     TRY(require_between(k, "k", 0, matrix->a.v.count - 1));
-    const batch all = matrix_batch(matrix);
+    const member_entry *own = matrix->shapes ? &matrix->shapes->table.entries[k] : NULL;
     if (rows)
-        *rows = batch_entry(&all, k).rows;
+        *rows = own ? own->rows : matrix->a.v.rows;
     if (cols)
-        *cols = batch_entry(&all, k).cols;
+        *cols = own ? own->cols : matrix->a.v.cols;
     return GPULU_OK;
 }
 
@@ -274,7 +271,7 @@ static gpulu_status find_data(call *c, const gpulu_matrix *matrix, int64_t k, vo
         return FAIL(GPULU_INVALID_ARGUMENT,
                     "matrix is not column-major: its rows are %" PRId64
                     " apart, and its columns %" PRId64,
-                    matrix->a.step, matrix->a.v.ld);
+                    matrix->a.v.step, matrix->a.v.ld);
     TRY(matrix_member(c, matrix, k, &found));
     *data = found.v.data;
     if (ld)

@@ -4,16 +4,18 @@
 
 #include "api/checks.h"
 #include "ops/ops.h"
-#include "ops/variable/batch.h"
+#include "ops/unequal.h"
 #include "support/rectangles.h"
 
 /* What the handle of a batch of unequal members knows of them. */
-typedef struct variable_shapes {
+typedef struct unequal_shapes {
     member_table table;
-    int32_t *rows; /* of each member again, side by side, to be compared quickly */
+    uint64_t id;         /* no other handle has had it */
+    uint64_t partner;    /* the id of the last handle found to have the same rows */
+    int64_t common_rows; /* -1 unless all have as many */
     int64_t pivot_count;
     int64_t first_rectangle; /* -1 if all are square */
-} variable_shapes;
+} unequal_shapes;
 
 /* A matrix and its views. */
 typedef struct family {
@@ -24,9 +26,9 @@ typedef struct family {
 struct gpulu_matrix {
     gpulu_context *context;
     array a;
-    void **host_list;   /* the members' addresses, if it has copied a list */
-    allocation storage; /* the elements if it was created, or the list or table on the device */
-    variable_shapes *shapes; /* NULL unless the members differ; then a has -1 rows and columns */
+    void **host_list;       /* the members' addresses, if it has copied a list */
+    allocation storage;     /* the elements if it was created, or the list on the device */
+    unequal_shapes *shapes; /* NULL unless the members differ; then a has -1 rows and columns */
     bool created, made_in_capture;
     /* A matrix and its views share host_list and storage, which the last of them frees. */
     family *family;       /* NULL until there is a view */
@@ -60,8 +62,7 @@ gpulu_status matrix_member(call *c, const gpulu_matrix *m, int64_t k, array *fou
 executor *record_executor(const gpulu_matrix *m);
 array matrix_info(const gpulu_matrix *m);
 array matrix_pivots(const gpulu_matrix *m);
-/* Makes room for info and pivots, which `op` is about to write. b is its right-hand side, or NULL.
- */
+/* Makes room for info and pivots, which `op` is about to write. b is its B, or NULL. */
 gpulu_status matrix_reserve_record(call *c, gpulu_matrix *m, const operation *op,
                                    const gpulu_matrix *b);
 request matrix_request(const gpulu_matrix *m, const operation *op);

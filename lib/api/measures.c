@@ -2,6 +2,7 @@
 #include <inttypes.h>
 
 #include "api/matrix.h"
+#include "api/pivots.h"
 
 /* A double for each member. It may be NULL if it is optional, or the matrices are empty. */
 static gpulu_status describe(call *c, const gpulu_matrix *m, const char *name, const double *data,
@@ -42,7 +43,7 @@ static gpulu_status void_failed_members(call *c, const gpulu_matrix *lu, array v
 
 static array diagonal_of(array a)
 {
-    a.step += a.v.ld;
+    a.v.step += a.v.ld;
     a.v.cols = 1;
     return simplified(a);
 }
@@ -54,8 +55,8 @@ static gpulu_status multiply_pivots(call *c, const gpulu_matrix *lu, request *r)
     if (!is_column_major(lu->a))
         r->operands[OPERAND_A] = diagonal_of(lu->a);
     TRY(matrix_execute(c, r, lu, NULL));
-    TRY(void_failed_members(c, lu, r->operands[OPERAND_VALUE_0]));
-    TRY(void_failed_members(c, lu, r->operands[OPERAND_VALUE_1]));
+    TRY(void_failed_members(c, lu, r->operands[DET_FIRST]));
+    TRY(void_failed_members(c, lu, r->operands[DET_SECOND]));
     return finiteness(c, r);
 }
 
@@ -63,19 +64,19 @@ static gpulu_status det(call *c, const gpulu_matrix *lu, double *real, double *i
                         int64_t *exponent)
 {
     request r = matrix_request(lu, &det_operation);
-    array *exponents = &r.operands[OPERAND_VALUE_2];
+    array *exponents = &r.operands[DET_EXPONENT];
     const int64_t count = !exponent && is_empty(lu->a.v) ? 0 : lu->a.v.count;
     TRY(require_square(lu, "lu"));
-    TRY(describe(c, lu, "real", real, false, &r.operands[OPERAND_VALUE_0]));
-    TRY(describe(c, lu, "imag", imag, true, &r.operands[OPERAND_VALUE_1]));
+    TRY(describe(c, lu, "real", real, false, &r.operands[DET_FIRST]));
+    TRY(describe(c, lu, "imag", imag, true, &r.operands[DET_SECOND]));
     TRY(require_array(c, "exponent", packed(TYPE_INT64, exponent, 1, 1, count), 1, exponents));
     TRY(require_factored(lu, "lu"));
     if (!is_empty(lu->a.v))
         return multiply_pivots(c, lu, &r);
     /* An empty matrix has the determinant 1, which is 0.5 * 2^1. */
     const int64_t one = 1;
-    TRY(set_all(c, r.operands[OPERAND_VALUE_0], 0.5));
-    TRY(set_all(c, r.operands[OPERAND_VALUE_1], 0));
+    TRY(set_all(c, r.operands[DET_FIRST], 0.5));
+    TRY(set_all(c, r.operands[DET_SECOND], 0));
     return call_copy(c, *exponents, repeated(exponents->v, &one));
 }
 
@@ -90,13 +91,13 @@ static gpulu_status logdet(call *c, const gpulu_matrix *lu, double *log_abs, dou
 {
     request r = matrix_request(lu, &det_operation);
     TRY(require_square(lu, "lu"));
-    TRY(describe(c, lu, "log_abs", log_abs, false, &r.operands[OPERAND_VALUE_0]));
-    TRY(describe(c, lu, "phase", phase, true, &r.operands[OPERAND_VALUE_1]));
+    TRY(describe(c, lu, "log_abs", log_abs, false, &r.operands[DET_FIRST]));
+    TRY(describe(c, lu, "phase", phase, true, &r.operands[DET_SECOND]));
     TRY(require_factored(lu, "lu"));
     if (!is_empty(lu->a.v))
         return multiply_pivots(c, lu, &r);
-    TRY(set_all(c, r.operands[OPERAND_VALUE_0], 0));
-    return set_all(c, r.operands[OPERAND_VALUE_1], 0);
+    TRY(set_all(c, r.operands[DET_FIRST], 0));
+    return set_all(c, r.operands[DET_SECOND], 0);
 }
 
 gpulu_status gpulu_logdet(const gpulu_matrix *lu, double *log_abs, double *phase)
@@ -120,8 +121,8 @@ static request request_in_norm(const gpulu_matrix *m, const operation *op, norm_
 static gpulu_status take_norm(call *c, const gpulu_matrix *a, norm_kind kind, double *norm)
 {
     request r = request_in_norm(a, &lange_operation, kind);
-    TRY(describe(c, a, "norm", norm, false, &r.operands[OPERAND_VALUE_0]));
-    return is_empty(a->a.v) ? set_all(c, r.operands[OPERAND_VALUE_0], 0)
+    TRY(describe(c, a, "norm", norm, false, &r.operands[LANGE_NORM]));
+    return is_empty(a->a.v) ? set_all(c, r.operands[LANGE_NORM], 0)
                             : matrix_execute(c, &r, a, NULL);
 }
 
@@ -139,20 +140,32 @@ gpulu_status gpulu_norm_inf(const gpulu_matrix *a, double *norm)
     return call_end(&c, take_norm(&c, a, INFINITY_NORM, norm));
 }
 
+/* A batch's norms on the device come to the host only if one has its sign bit set. */
+static gpulu_status require_no_negative(call *c, array norms)
+{
+    const int64_t count = norms.v.count;
+    bool suspect = true;
+    void *memory = NULL;
+    if (on_device(norms.space) && count > 1)
+        TRY(screen_on_device(c, halves(norms, 1), 0, INT32_MAX, &suspect));
+    if (!suspect)
+        return GPULU_OK;
+    TRY(context_host_memory(c->context, FOR_ARGUMENTS, view_bytes(norms.v), &memory));
+    const double *copy = memory;
+    TRY(call_copy(c, in_space(doubles(copy, 1, count), SPACE_HOST), norms));
+    for (int64_t k = 0; k < count; k++)
+        if (copy[k] < 0)
+            return FAIL(GPULU_INVALID_ARGUMENT, "norm[%" PRId64 "] = %g is negative", k, copy[k]);
+    return GPULU_OK;
+}
+
 static gpulu_status estimate(call *c, const gpulu_matrix *lu, norm_kind kind, array norms,
                              array target)
 {
-    const int64_t count = lu->a.v.count;
-    void *memory = NULL;
-    TRY(context_host_memory(c->context, FOR_ARGUMENTS, view_bytes(norms.v), &memory));
-    const double *buffer = memory;
     request r = request_in_norm(lu, &gecon_operation, kind);
-    r.operands[OPERAND_VALUE_0] = in_space(doubles(buffer, 1, count), SPACE_HOST);
-    r.operands[OPERAND_VALUE_1] = target;
-    TRY(call_copy(c, r.operands[OPERAND_VALUE_0], norms));
-    for (int64_t k = 0; k < count; k++)
-        if (buffer[k] < 0)
-            return FAIL(GPULU_INVALID_ARGUMENT, "norm[%" PRId64 "] = %g is negative", k, buffer[k]);
+    r.operands[GECON_NORM] = norms;
+    r.operands[GECON_RCOND] = target;
+    TRY(require_no_negative(c, norms));
     TRY(matrix_execute(c, &r, lu, NULL));
     TRY(void_failed_members(c, lu, target));
     return finiteness(c, &r);

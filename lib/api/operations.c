@@ -1,5 +1,5 @@
 /* Scaling, factoring, solving and inverting, on handles. */
-#include "api/variable.h"
+#include "api/unequal.h"
 #include "api/views.h"
 
 static gpulu_status scale(call *c, gpulu_matrix *m, const void *alpha)
@@ -8,12 +8,12 @@ static gpulu_status scale(call *c, gpulu_matrix *m, const void *alpha)
         return GPULU_OK;
     request r = matrix_request(m, &scale_operation);
     TRY(require_array(c, "alpha", packed(m->a.v.type, (void *)alpha, 1, 1, 1), 1,
-                      &r.operands[OPERAND_VALUE_0]));
+                      &r.operands[SCALE_FACTOR]));
     /* alpha may be an element of a member that is scaled before the others are begun. */
     typed_scalar held;
     if (m->shapes) {
-        TRY(call_copy(c, spare_element(m, &held), r.operands[OPERAND_VALUE_0]));
-        r.operands[OPERAND_VALUE_0] = spare_element(m, &held);
+        TRY(call_copy(c, spare_element(m, &held), r.operands[SCALE_FACTOR]));
+        r.operands[SCALE_FACTOR] = spare_element(m, &held);
     }
     const gpulu_status status = matrix_execute(c, &r, m, NULL);
     matrix_note_write(m, status);

@@ -30,13 +30,12 @@ static array on_the_host(view shape, datatype type, void *buffer)
     return in_space(packed(type, buffer, shape.rows, 1, shape.count), SPACE_HOST);
 }
 
-/* The low (0) or high (1) halves of 64-bit integers. Every host of a GPU is little-endian. */
-static array halves(array wide, int which)
+array halves(array wide, int which)
 {
     wide.v.type = TYPE_INT32;
     wide.v.offset += which * element_size(TYPE_INT32);
     wide.v.stride *= 2;
-    wide.step *= 2;
+    wide.v.step *= 2;
     return wide;
 }
 
@@ -93,7 +92,7 @@ static gpulu_status get_pivots(call *c, const gpulu_matrix *lu, integer_layout l
     array target;
     TRY(describe(c, l, matrix_pivots(lu).v.rows, matrix_pivots(lu).v.count, true, &target));
     TRY(require_factored(lu, "lu"));
-    if (target.v.type == TYPE_INT64 && target.step == 1 && is_device_batch(lu, target))
+    if (target.v.type == TYPE_INT64 && target.v.step == 1 && is_device_batch(lu, target))
         return widen_on_device(c, target, matrix_pivots(lu));
     return export_integers(c, target, matrix_pivots(lu));
 }
@@ -115,39 +114,39 @@ static gpulu_status import_pivots(call *c, array *given, int64_t rows, const cha
     return GPULU_OK;
 }
 
-/* Raises FLAG_BAD_PIVOT if any of these 32-bit integers is outside [low, high]. It overwrites
- * `scratch`, which has room for them all. */
-static void flag_outliers(const queue *q, array values, int32_t *scratch, int32_t low, int32_t high)
+gpulu_status screen_on_device(call *c, array values, int32_t low, int32_t high, bool *suspect)
 {
+    executor *gpu = &c->context->gpu;
+    const queue q = main_queue(&gpu->engine);
     const view v = values.v;
-    const bool has_gaps = values.step != 1 || v.stride != v.rows;
+    const bool has_gaps = v.step != 1 || v.stride != v.rows;
+    TRY(call_wait(c));
+    *suspect = view_bytes(v) > gpu->memory.arena.bytes && view_bytes(v) > memory_room(&gpu->memory);
+    if (*suspect)
+        return GPULU_OK;
+    TRY(memory_reserve(&gpu->memory, view_bytes(v), false));
+    int32_t *scratch = (int32_t *)gpu->memory.arena.data;
+    c->context->had_bad_pivot |= q.runtime->take_flag(q.engine, FLAG_BAD_PIVOT);
     if (has_gaps)
-        q->blas->copy(q, resident(q, integers(scratch, v.rows, v.count)), values);
-    q->lu->clamp(q, scratch, has_gaps ? scratch : (const int32_t *)member(v, 0), v.rows * v.count,
-                 low, high, true);
+        q.blas->copy(&q, resident(&q, integers(scratch, v.rows, v.count)), values);
+    q.lu->clamp(&q, scratch, has_gaps ? scratch : (const int32_t *)member(v, 0), v.rows * v.count,
+                low, high, true);
+    TRY(call_finish(c, gpu));
+    *suspect = q.runtime->take_flag(q.engine, FLAG_BAD_PIVOT);
+    return GPULU_OK;
 }
 
 /* import_pivots, but good pivots stay on the device: `given` then names them as 32-bit integers.
  * They go to the host only to find the bad one for the message, or if there is no workspace. */
 static gpulu_status import_on_device(call *c, array *given, int64_t rows, const char *name)
 {
-    executor *gpu = &c->context->gpu;
-    const queue q = main_queue(&gpu->engine);
-    const int64_t bytes = view_bytes(integers(NULL, given->v.rows, given->v.count));
-    TRY(call_wait(c));
-    if (bytes > gpu->memory.arena.bytes && bytes > memory_room(&gpu->memory))
-        return import_pivots(c, given, rows, name);
-    TRY(memory_reserve(&gpu->memory, bytes, false));
-
-    int32_t *scratch = (int32_t *)gpu->memory.arena.data;
     const bool wide = given->v.type == TYPE_INT64;
     const array narrow = wide ? halves(*given, 0) : *given;
-    c->context->had_bad_pivot |= q.runtime->take_flag(q.engine, FLAG_BAD_PIVOT);
-    flag_outliers(&q, narrow, scratch, 1, (int32_t)rows);
-    if (wide)
-        flag_outliers(&q, halves(*given, 1), scratch, 0, 0);
-    TRY(call_finish(c, gpu));
-    if (q.runtime->take_flag(q.engine, FLAG_BAD_PIVOT))
+    bool suspect = false;
+    TRY(screen_on_device(c, narrow, 1, (int32_t)rows, &suspect));
+    if (wide && !suspect)
+        TRY(screen_on_device(c, halves(*given, 1), 0, 0, &suspect));
+    if (suspect)
         return import_pivots(c, given, rows, name);
     *given = narrow;
     return GPULU_OK;
@@ -191,7 +190,7 @@ static gpulu_status import_member_pivots(call *c, const gpulu_matrix *lu, array 
 
 static bool are_the_same(array a, array b)
 {
-    return member(a.v, 0) == member(b.v, 0) && a.step == b.step && a.v.stride == b.v.stride;
+    return member(a.v, 0) == member(b.v, 0) && a.v.step == b.v.step && a.v.stride == b.v.stride;
 }
 
 static gpulu_status store_pivots(call *c, gpulu_matrix *lu, array given)

@@ -29,8 +29,8 @@ static gpulu_status solve_refined(call *c, const gpulu_matrix *a, const gpulu_ma
                  .pivoting = c->context->settings.pivoting,
                  .a_is_counted = a->created,
                  .failure = {.known = true}};
-    array *errors = &r.operands[OPERAND_VALUE_0];
-    array *steps = &r.operands[OPERAND_VALUE_1];
+    array *errors = &r.operands[REFINED_ERROR];
+    array *steps = &r.operands[REFINED_STEPS];
     call_note(c, "b", b->a.space);
     call_note(c, "x", x->a.space);
     TRY(require_array(c, "backward_error", doubles(backward_error, 1, backward_error ? count : 0),

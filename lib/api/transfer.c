@@ -11,8 +11,8 @@ typedef struct layout {
 
 static gpulu_status describe(call *c, view shape, layout l, bool written, array *found)
 {
-    const view v = {shape.type, (char *)l.data, NULL,     0,           shape.rows,
-                    shape.cols, l.col_step,     l.stride, shape.count, NULL};
+    const view v =
+        strided(shape.type, l.data, shape.rows, shape.cols, l.col_step, l.stride, shape.count);
     TRY(require_array(c, l.name, v, l.row_step, found));
     return written ? require_distinct(v, l.row_step, l.name) : GPULU_OK;
 }
@@ -96,7 +96,7 @@ static array component(array a, int part)
         return a;
     a.v.type = real_type(a.v.type);
     a.v.offset += part * element_size(a.v.type);
-    a.step *= 2;
+    a.v.step *= 2;
     a.v.ld *= 2;
     a.v.stride *= 2;
     return a;

@@ -2,13 +2,14 @@
  *
  * A function that takes a queue only enqueues its work. It acts on every member of its views, which
  * lie in the backend's memory and may be empty. It returns no error: the first failure is kept in
- * engine->status, and the algorithms stop when they see it. */
+ * engine->status, and the algorithms stop when they see it.
+ *
+ * A GPU backend finds the members of a selection in copy, scale, reduce, compute_info, det,
+ * estimate and trsv's triangle, and those of any view in run_batch. */
 #ifndef GPULU_BACKEND_H
 #define GPULU_BACKEND_H
 
-#include "backends/masking.h"
 #include "backends/operands.h"
-#include "backends/variable.h"
 #include "support/families.h"
 #include "support/fp_env.h"
 #include "tuning.h"
@@ -22,10 +23,6 @@ typedef enum queue_name { QUEUE_MAIN, QUEUE_PANEL, QUEUE_SWAP, QUEUE_COPY, QUEUE
 /* An index into the engine's pool of events. */
 typedef int event;
 enum { EVENT_POOL = 12, NO_EVENT = -1 };
-
-/* A batch's kernels give a member few threads, so they solve for at most this many right-hand
- * sides. Above small_order, getrs_fused takes members up to this order. */
-enum { BATCH_SOLVE_COLUMNS = 4, BATCH_SOLVE_ORDER = 256 };
 
 /* What gemm may do with large products. */
 typedef enum precision {
@@ -65,7 +62,8 @@ typedef struct workspace_query {
     bool splits;   /* fast math on single precision, */
     bool emulates; /* and on double */
     bool low_memory;
-    bool capturing; /* so no library may be started */
+    bool capturing;   /* so no library may be started */
+    queue_name queue; /* on which it starts */
 } workspace_query;
 
 /* Memory that is ordered on the main queue: taking it and giving it back wait for nothing. */
@@ -125,9 +123,9 @@ typedef struct runtime_table {
 } runtime_table;
 
 typedef struct blas_table {
-    /* Between any memories. On return a source in SPACE_HOST may be reused, and a target there is
-     * complete; in any other space that takes a synchronize. target.v.skip is obeyed when both are
-     * in the backend's memory. */
+    /* Between any memories, padding a selection. On return a source in SPACE_HOST may be reused,
+     * and a target there is complete; in any other space that takes a synchronize. target.v.skip is
+     * obeyed when both are in the backend's memory. */
     void (*copy)(const queue *q, array target, array source);
     void (*fill)(const queue *q, view a, filling with);
     void (*scale)(const queue *q, view a, const void *alpha);
@@ -145,12 +143,13 @@ typedef struct blas_table {
 
 typedef struct lu_table {
     int64_t (*panel_width)(const queue *q, view a);
-    /* Factors a block no wider than panel_width or than its height, swapping within it. */
+    /* Factors a block no wider than panel_width or than its height, swapping within it. This and
+     * laswp_trsm may leave out the members that are skipped. */
     void (*getrf_panel)(const queue *q, view a, pivots p);
     /* Swaps the rows of `left` and `right`, then solves with the leaf l on the top of `right`. */
     void (*laswp_trsm)(const queue *q, view left, view l, view right, pivots p);
     /* After the swaps, row i is the old row map[i]; with `undo`, after undoing them. On the GPU,
-     * this and the fused solves treat a pivot that is out of range as `clamp` does. */
+     * this and run_batch treat a pivot that is out of range as `clamp` does. */
     void (*pivot_map)(const queue *q, pivots p, int64_t rows, int64_t count, bool undo,
                       int32_t *map);
     /* Row or column i of target is row or column map[i] of source. It obeys target.skip. */
@@ -164,35 +163,20 @@ typedef struct lu_table {
     void (*apply_mask)(const queue *q, masking m);
     /* Writes each member's info, and raises FLAG_FAILED_MEMBER for any but 0. Elimination carries
      * NaN and infinity to the diagonal, or to the last row or column of a rectangle, so in factors
-     * of our own making only those are read; `whole` reads everything. */
+     * of our own making only those are read; `whole` reads everything. The GPU obeys lu.skip. */
     void (*compute_info)(const queue *q, view lu, bool whole, int32_t *info);
     void (*det)(const queue *q, view lu, pivots p, const int32_t *info, determinants out);
+    void (*estimate)(const queue *q, const estimation *e); /* one step of estimator.h */
 
-    /* Whole operations in one kernel, up to small_order, obeying skip; getrs_fused also up to
-     * BATCH_SOLVE_ORDER. Each may be NULL. */
-    void (*getrf_fused)(const queue *q, view a, pivots p, int32_t *info);
-    void (*getrs_fused)(const queue *q, view lu, pivots p, gpulu_trans trans, view b);
-    void (*getri_fused)(const queue *q, view lu, pivots p);
+    /* Whether one kernel does the job, of which only the shapes are read; and that kernel. */
+    bool (*takes_batch)(const queue *q, const batch_job *job);
+    void (*run_batch)(const queue *q, const batch_job *job);
 
-    /* For factors that nobody has checked. These write each member's info as compute_info does, and
-     * put NaN in a failed member's result. Each may be NULL. The first two are the fused
-     * operations, where `inverse` may be lu. The third follows any other solve. */
-    void (*getrs_checking)(const queue *q, view lu, pivots p, gpulu_trans trans, view b,
-                           int32_t *info);
-    void (*getri_checking)(const queue *q, view lu, pivots p, view inverse, int32_t *info);
+    /* After a solve with factors that nobody has checked, does what batch_job's `checks` does. Only
+     * a GPU backend has this and the next. */
     void (*check_solution)(const queue *q, view lu, view x, int32_t *info);
-    /* Writes the pivots of a's members, or `wide` from them. Only a GPU backend has it. */
+    /* Writes the pivots of a's members, or `wide` from them. */
     void (*convert_pivots)(const queue *q, pivot_conversion how, view a, pivots p, int64_t *wide);
-
-    /* For members up to variable_order. NULL if there is none. */
-    void (*variable)(const queue *q, const variable_job *job);
-
-    /* A batch of squares, each read once and written once. NULL where there is no such kernel.
-     * It factors a, always with pivoting, then solves for b unless that is empty, or inverts. A
-     * member whose factors fail keeps them, and its b. One that a.skip names is left alone, with
-     * its pivots, info and b. */
-    void (*on_chip)(const queue *q, view a, pivots p, int32_t *info, view b, bool invert);
-    bool (*fits_on_chip)(const queue *q, view a, int64_t right_sides, bool invert);
 
     /* The vendor's own. NULL if there is none. */
     void (*vendor_getrf)(const queue *q, view a, pivots p);
@@ -233,6 +217,7 @@ struct engine {
     gpulu_status status;
     unsigned events_taken; /* a bit for each event of the pool */
     meter meter;
+    char kernels[96]; /* the batch and panel kernels of this call, joined by + */
 };
 
 /* Where work goes, and how it may be computed. It is a value: copy it to change a parameter. */

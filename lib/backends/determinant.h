@@ -3,15 +3,7 @@
 #ifndef GPULU_DETERMINANT_H
 #define GPULU_DETERMINANT_H
 
-#include <math.h>
-
 #include "backends/operands.h"
-
-#ifdef __CUDACC__
-#define HOST_OR_DEVICE static inline __host__ __device__
-#else
-#define HOST_OR_DEVICE static inline
-#endif
 
 /* (real + i imag) * 2^exponent, where the larger of the two parts is in [0.5, 1). */
 typedef struct scaled_number {

@@ -49,6 +49,66 @@ typedef struct scaling {
 
 static const scaling UNSCALED = {NULL, NULL, false};
 
+typedef enum mask_rule {
+    SKIP_INACTIVE,
+    /* Those also get GPULU_INFO_NOT_FACTORED and the pivots 1, 2, 3, ... */
+    SKIP_AND_RESET_INACTIVE,
+    /* An active member whose info is not 0 also raises FLAG_FAILED_MEMBER. */
+    SKIP_INACTIVE_AND_FAILED
+} mask_rule;
+
+/* How a caller's mask of active members becomes the `skip` that kernels obey. */
+typedef struct masking {
+    mask_rule rule;
+    int64_t count;
+    const int32_t *active;
+    int32_t *skip, *info;
+    pivots p;
+} masking;
+
+typedef enum batch_operation {
+    BATCH_GETRF,
+    BATCH_GESV,    /* a member whose factors fail keeps its b */
+    BATCH_INVERSE, /* in place; such a member keeps its factors */
+    BATCH_GETRS,
+    BATCH_GETRI, /* into b, which may be a */
+    BATCH_GECON  /* in the 1-norm, or with `trans` set the infinity norm */
+} batch_operation;
+
+/* A whole operation, for a kernel that reads and writes each member once. It obeys a.skip, but
+ * getrs obeys b.skip. */
+typedef struct batch_job {
+    batch_operation operation;
+    view a, b;
+    pivots p;
+    int32_t *info;
+    const double *norms; /* gecon reads these and the info */
+    double *rconds;
+    gpulu_trans trans;
+    bool searches; /* for pivots */
+    /* getrs and getri write the info as compute_info does, and NaN in a failed member's result. */
+    bool checks;
+    int64_t planned_count; /* chooses the kernel, so that a last, smaller chunk gets the same */
+} batch_job;
+
+/* The condition estimator's state for one member. */
+typedef struct norm_search {
+    double norm;           /* of A */
+    double scale;          /* of the vectors, chosen so that neither they nor solutions overflow */
+    double estimate, ramp; /* of the inverse's norm, times scale: the search's, and the ramp's */
+    int32_t column;        /* of the inverse, last tried */
+    int32_t is_over;
+} norm_search;
+
+/* One step of that estimator for a chunk. */
+typedef struct estimation {
+    int32_t step;
+    batch_job job; /* whose b is each member's two vectors */
+    norm_search *searches;
+    int32_t *skip;           /* the searches that are over */
+    int32_t *last_busy_step; /* after which any search went on */
+} estimation;
+
 /* Where the members' determinants go. With `exponent`, `first` and `second` get the real and
  * imaginary parts, as from gpulu_det. Without, they get ln|det| and the phase, as from
  * gpulu_logdet. `second` may be NULL. */

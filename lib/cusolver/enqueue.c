@@ -98,7 +98,7 @@ static gpulu_status describe_array(call *c, const char *name, view v, array *fou
 static gpulu_status describe_matrices(call *c, const nvidia_call *given, const char *name,
                                       const void *data, int64_t cols, int64_t ld, array *found)
 {
-    view v = {given->type, NULL, NULL, 0, given->m, cols, ld, 0, given->count, NULL};
+    view v = strided(given->type, NULL, given->m, cols, ld, 0, given->count);
     given_list list;
     if (!given->batched) {
         v.data = (char *)data;

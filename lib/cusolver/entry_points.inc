@@ -1,5 +1,4 @@
-/* One type's six routines. entry_points.c includes this with SCALAR, TYPE, SOLVER and BLAS defined.
- */
+/* One type's six routines. entry_points.c includes it with SCALAR, TYPE, SOLVER and BLAS set. */
 
 unsigned SOLVER(getrf)(solver_handle handle, int m, int n, SCALAR *a, int lda, SCALAR *work,
                        int *ipiv, int *info)

@@ -31,8 +31,7 @@ static void *find_host(const struct call *call)
 {
     if (came_back(call))
         return NULL;
-    /* A host's LAPACKE_dgetrf ends in a tail call of LAPACKE_dgetrf_work, which so returns to us.
-     */
+    /* A host's LAPACKE_dgetrf ends in a tail call of LAPACKE_dgetrf_work, which returns to us. */
     const bool from_host = forwarded.function && is_in_drop_in(call->caller);
     return find_routine(call, from_host ? forwarded.function : call->caller);
 }

@@ -6,7 +6,7 @@ static void scan_run(const task *t, const chunk *k)
     compute_chunk_info(t, k, true);
 }
 
-static const variant variants[] = {{"scan", always, NULL, scan_run, NULL}, {0}};
+static const variant variants[] = {{"scan", always, finds_selection, scan_run, NULL}, {0}};
 
 const operation check_factors_operation = {
     .operands = {[OPERAND_A] = READ, [OPERAND_INFO] = WRITE},

@@ -55,14 +55,45 @@ bool has_few_right_sides(const tuning *gpu, const request *r)
     return r->operands[OPERAND_B].v.cols <= CPU_COLUMNS;
 }
 
-bool suits_on_chip(const task *t, int64_t right_sides, bool invert)
+view pivots_shape(const request *r)
 {
-    const view a = t->a;
-    const tuning *tune = tuned(&t->queue, a);
-    const int64_t largest_order = invert ? tune->on_chip_inverse_order : tune->on_chip_order;
-    return in_core(t) && !t->wants_vendor && swaps_rows(&t->queue) && a.count > 1 &&
-           a.rows == a.cols && a.rows <= largest_order && t->queue.lu->on_chip &&
-           t->queue.lu->fits_on_chip(&t->queue, a, right_sides, invert);
+    const view a = r->operands[OPERAND_A].v;
+    return integers(NULL, min64(a.rows, a.cols), 1);
+}
+
+batch_job job_of(const task *t, const chunk *k, batch_operation op)
+{
+    const view a = k ? k->a : t->a;
+    const view b = k ? k->b : t->request->operands[OPERAND_B].v;
+    const bool solves = op == BATCH_GESV || op == BATCH_GETRS;
+    return (batch_job){.operation = op,
+                       .a = a,
+                       .b = solves              ? b
+                            : op == BATCH_GETRI ? a
+                                                : (view){0},
+                       .p = k ? k->p : (pivots){0},
+                       .info = k ? k->info : NULL,
+                       .trans = t->request->trans,
+                       .searches = swaps_rows(&t->queue),
+                       .planned_count = op == BATCH_GETRS ? t->chunk : t->a.count};
+}
+
+bool one_kernel_does(const task *t, batch_operation op)
+{
+    const batch_job job = job_of(t, NULL, op);
+    return in_core(t) && !t->wants_vendor && t->queue.lu->takes_batch(&t->queue, &job);
+}
+
+void finds_members(const task *t, workspace_needs *needs)
+{
+    const bool copies =
+        is_interleaved(&t->a) && t->a.rows > tuned(&t->queue, t->a)->interleaved_order;
+    needs->finds = (copies ? 0 : 1U << OPERAND_A) | 1U << OPERAND_B;
+}
+
+void finds_selection(const task *t, workspace_needs *needs)
+{
+    needs->finds = is_column_major(t->request->operands[OPERAND_A]) ? 1U << OPERAND_A : 0;
 }
 
 factors factors_of(const task *t, const chunk *k)
@@ -97,12 +128,12 @@ void mark_failed(const task *t, const chunk *k, view result)
 /* compute_info, for one matrix on the host with any steps. It reads every element. */
 static int32_t strided_info(array lu)
 {
-    const array a = llabs(lu.step) <= llabs(lu.v.ld) ? lu : transposed(lu);
+    const array a = llabs(lu.v.step) <= llabs(lu.v.ld) ? lu : transposed(lu);
     const char *data = member(a.v, 0);
     int32_t info = 0;
     for (int64_t j = 0; j < a.v.cols; j++)
         for (int64_t i = 0; i < a.v.rows; i++) {
-            const double complex value = load_element(a.v.type, data, i * a.step + j * a.v.ld);
+            const double complex value = load_element(a.v.type, data, i * a.v.step + j * a.v.ld);
             if (!isfinite(creal(value)) || !isfinite(cimag(value)))
                 return GPULU_INFO_NOT_FINITE;
             if (i == j && info == 0 && value == 0)

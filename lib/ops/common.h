@@ -30,8 +30,16 @@ static inline void need_vendor(workspace_needs *needs)
     needs->backend.vendor = needs->backend.gemm = needs->waits = needs->no_list = true;
 }
 
-/* Whether A is a batch that the backend's on_chip takes, within the tuned orders. */
-bool suits_on_chip(const task *t, int64_t right_sides, bool invert);
+/* For an operation's `shapes`. */
+view pivots_shape(const request *r);
+
+/* The chunk's job for one kernel. If k is NULL it has only the shapes. */
+batch_job job_of(const task *t, const chunk *k, batch_operation op);
+bool one_kernel_does(const task *t, batch_operation op);
+/* The workspace of a variant that is one such kernel: none, and A and B in any layout. */
+void finds_members(const task *t, workspace_needs *needs);
+/* For a variant whose kernels find the members of a selection, if they are column-major. */
+void finds_selection(const task *t, workspace_needs *needs);
 
 /* The chunk's factors, resident or streamed. */
 factors factors_of(const task *t, const chunk *k);

@@ -9,17 +9,18 @@ static void diagonal_run(const task *t, const chunk *k)
         lu.ld = 0;
     }
     t->queue.lu->det(&t->queue, lu, k->p, k->info,
-                     (determinants){k->values[0], k->values[1], k->values[2]});
+                     (determinants){chunk_values(t, k, DET_FIRST), chunk_values(t, k, DET_SECOND),
+                                    chunk_values(t, k, DET_EXPONENT)});
 }
 
-static const variant variants[] = {{"diagonal", in_core, NULL, diagonal_run, NULL}, {0}};
+static const variant variants[] = {{"diagonal", in_core, finds_selection, diagonal_run, NULL}, {0}};
 
 const operation det_operation = {
     .operands = {[OPERAND_A] = READ,
                  [OPERAND_PIVOTS] = READ,
                  [OPERAND_INFO] = READ,
-                 [OPERAND_VALUE_0] = WRITE,
-                 [OPERAND_VALUE_1] = WRITE,
-                 [OPERAND_VALUE_2] = WRITE},
+                 [DET_FIRST] = WRITE,
+                 [DET_SECOND] = WRITE,
+                 [DET_EXPONENT] = WRITE},
     .variants = variants,
 };

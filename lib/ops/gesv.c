@@ -1,20 +1,20 @@
 /* gesv: factor A, and solve for B. */
 #include "ops/common.h"
 
-static bool on_chip_applies(const task *t)
+static bool one_kernel_applies(const task *t)
 {
-    return !t->staged[OPERAND_B] && t->b_columns <= BATCH_SOLVE_COLUMNS &&
-           suits_on_chip(t, t->b_columns, false);
+    return !t->staged[OPERAND_B] && one_kernel_does(t, BATCH_GESV);
 }
 
-static void on_chip_run(const task *t, const chunk *k)
+static void one_kernel_run(const task *t, const chunk *k)
 {
-    t->queue.lu->on_chip(&t->queue, k->a, k->p, k->info, k->b, false);
+    const batch_job job = job_of(t, k, BATCH_GESV);
+    t->queue.lu->run_batch(&t->queue, &job);
     mark_failed(t, k, k->b);
 }
 
 static const variant variants[] = {
-    {"on-chip", on_chip_applies, NULL, on_chip_run, NULL},
+    {"one kernel", one_kernel_applies, finds_members, one_kernel_run, NULL},
     {"composed", always, NULL, NULL, STEPS(&getrf_operation, &getrs_operation)},
     {0},
 };
@@ -25,6 +25,7 @@ const operation gesv_operation = {
                  [OPERAND_PIVOTS] = WRITE,
                  [OPERAND_INFO] = WRITE,
                  [OPERAND_ACTIVE] = READ},
+    .shapes = {[OPERAND_PIVOTS] = pivots_shape},
     .variants = variants,
     .flops = gesv_flops,
     .cpu_is_faster = has_few_flops,

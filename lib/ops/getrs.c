@@ -48,27 +48,24 @@ static void getrs_blocked(const queue *q, const factors *f, gpulu_trans trans, v
         solve_in_place(q, f, trans, b, w);
 }
 
-/* A warp for each column is the fastest way for a large batch with few columns each. It is also
- * the fastest for few columns in all, up to the order at which a warp takes longer than the
- * launches of the blocked solve. */
-bool getrs_fits_one_kernel(const queue *q, view b)
-{
-    const tuning *t = tuned(q, b);
-    const bool large_batch = b.rows <= BATCH_SOLVE_ORDER && b.cols <= BATCH_SOLVE_COLUMNS &&
-                             b.count >= t->batch_solve_from;
-    const bool few_columns = b.rows <= min64(t->warp_solve_order, BATCH_SOLVE_ORDER) &&
-                             b.count * b.cols / BATCH_SOLVE_COLUMNS <= t->batch_solve_from;
-    return q->lu->getrs_fused && (b.rows <= t->small_order || large_batch || few_columns);
-}
-
 void getrs(const queue *q, const factors *f, gpulu_trans trans, view b, const workspace *w)
 {
+    /* The workspace has room for a whole chunk, which is what the call was planned for. */
+    const batch_job job = {BATCH_GETRS, f->lu.v,        b,
+                           f->p,        .trans = trans, .planned_count = w->columns.count};
     if (stopped(q) || is_empty(b))
         return;
-    if (!f->streamed && getrs_fits_one_kernel(q, b))
-        q->lu->getrs_fused(q, f->lu.v, f->p, trans, b);
+    if (!f->streamed && q->lu->takes_batch(q, &job))
+        q->lu->run_batch(q, &job);
     else
         getrs_blocked(q, f, trans, b, w);
+}
+
+bool getrs_is_one_kernel(const task *t, int64_t right_sides)
+{
+    batch_job job = job_of(t, NULL, BATCH_GETRS);
+    job.b = packed(t->a.type, NULL, t->a.rows, right_sides, t->chunk);
+    return in_core(t) && t->queue.lu->takes_batch(&t->queue, &job);
 }
 
 /* A solve that cannot run in place makes a pass over the factors for each piece of b, so it gets
@@ -92,30 +89,20 @@ static bool runs_in_place(const task *t)
 
 void getrs_needs(const task *t, int64_t right_sides, workspace_needs *needs)
 {
-    /* A last chunk with fewer members may not qualify for the kernel for large batches. So do
-     * without workspace only if the order is small enough for one kernel at any count. */
-    if (t->streamed || t->a.rows > tuned(&t->queue, t->a)->small_order || !t->queue.lu->getrs_fused)
-        need_columns(t, right_sides, runs_in_place(t), needs);
+    if (getrs_is_one_kernel(t, right_sides)) {
+        finds_members(t, needs);
+        return;
+    }
+    need_columns(t, right_sides, runs_in_place(t), needs);
+    if (takes_trsv(&t->queue, packed(t->a.type, NULL, t->a.rows, right_sides, t->chunk)))
+        finds_selection(t, needs);
 }
 
 /* ---- The variants. Each solves for one piece of B at a time. ---- */
 
-/* Sets b->skip, and returns whether anything is left to solve. Waiting for a single matrix's info
- * lets a solve that is wider than the workspace run in place. */
-static bool skip_failures(const task *t, const chunk *k, view *b)
-{
-    int32_t info = 0;
-    b->skip = failed_members(t, k);
-    if (b->skip && k->count == 1 && !t->call->async && b->cols > t->work.columns.cols) {
-        download(&t->queue, integers(&info, 1, 1), integers(b->skip, 1, 1));
-        b->skip = NULL;
-    }
-    return info == 0 && !stopped(&t->queue);
-}
-
 static void vendor_workspace(const task *t, workspace_needs *needs)
 {
-    need_columns(t, right_sides_of(t).cols, false, needs);
+    need_columns(t, t->request->operands[OPERAND_B].v.cols, false, needs);
     need_vendor(needs);
 }
 
@@ -124,9 +111,9 @@ static void vendor_piece(const task *t, const chunk *k, view b)
 {
     const queue *q = &t->queue;
     const int64_t width = t->work.columns.cols;
-    const int64_t cols = skip_failures(t, k, &b) ? b.cols : 0;
-    for (int64_t first = 0; first < cols && !stopped(q); first += width) {
-        const view piece = some_columns(b, first, min64(width, cols - first));
+    b.skip = failed_members(t, k);
+    for (int64_t first = 0; first < b.cols && !stopped(q); first += width) {
+        const view piece = some_columns(b, first, min64(width, b.cols - first));
         const view x = work_like(&t->work, piece);
         copy_view(q, x, piece);
         q->lu->vendor_getrs(q, k->a, k->p, t->request->trans, x);
@@ -140,46 +127,42 @@ static void vendor_run(const task *t, const chunk *k)
     for_each_piece(t, k, vendor_piece);
 }
 
-static bool fused_applies(const task *t)
+void getrs_workspace(const task *t, workspace_needs *needs)
 {
-    return in_core(t) && getrs_fits_one_kernel(&t->queue, right_sides_of(t));
+    getrs_needs(t, t->request->operands[OPERAND_B].v.cols, needs);
 }
 
-static void fused_piece(const task *t, const chunk *k, view b)
+/* A solve that is wider than the workspace is faster in place, where it cannot skip. So a call that
+ * may wait reads which members to skip, and solves for the runs between them. */
+static void native_piece(const task *t, const chunk *k, view b)
 {
-    b.skip = failed_members(t, k);
-    if (!stopped(&t->queue))
-        t->queue.lu->getrs_fused(&t->queue, k->a, k->p, t->request->trans, b);
-    mark_failed(t, k, b);
-}
-
-static void fused_run(const task *t, const chunk *k)
-{
-    for_each_piece(t, k, fused_piece);
-}
-
-static void blocked_workspace(const task *t, workspace_needs *needs)
-{
-    need_columns(t, right_sides_of(t).cols, runs_in_place(t), needs);
-}
-
-static void blocked_piece(const task *t, const chunk *k, view b)
-{
+    const queue *q = &t->queue;
     const factors f = factors_of(t, k);
-    if (skip_failures(t, k, &b))
-        getrs_blocked(&t->queue, &f, t->request->trans, b, &t->work);
+    const int32_t *skip = failed_members(t, k);
+    const bool by_runs =
+        skip && !t->call->async && t->work.columns.cols > 0 && b.cols > t->work.columns.cols;
+    runs r;
+    b.skip = by_runs ? NULL : skip;
+    if (!by_runs)
+        getrs(q, &f, t->request->trans, b, &t->work);
+    for (runs_start(&r); by_runs && next_run(q, &r, resident(q, integers(skip, 1, k->count)));) {
+        factors some = f;
+        some.lu = array_members(f.lu, r.first, r.count);
+        some.p = member_pivots(f.p, r.first);
+        if (r.info == 0)
+            getrs(q, &some, t->request->trans, some_members(b, r.first, r.count), &t->work);
+    }
     mark_failed(t, k, b);
 }
 
-static void blocked_run(const task *t, const chunk *k)
+static void native_run(const task *t, const chunk *k)
 {
-    for_each_piece(t, k, blocked_piece);
+    for_each_piece(t, k, native_piece);
 }
 
 static const variant variants[] = {
     {"vendor", vendor_applies, vendor_workspace, vendor_run, NULL},
-    {"fused", fused_applies, NULL, fused_run, NULL},
-    {"blocked", always, blocked_workspace, blocked_run, NULL},
+    {"native", always, getrs_workspace, native_run, NULL},
     {0},
 };
 

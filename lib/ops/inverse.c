@@ -1,25 +1,27 @@
 /* The inverse of a plain matrix, in place. */
 #include "ops/common.h"
 
-static bool on_chip_applies(const task *t)
+static bool one_kernel_applies(const task *t)
 {
-    return suits_on_chip(t, 0, true);
+    return one_kernel_does(t, BATCH_INVERSE);
 }
 
-static void on_chip_run(const task *t, const chunk *k)
+static void one_kernel_run(const task *t, const chunk *k)
 {
-    t->queue.lu->on_chip(&t->queue, k->a, k->p, k->info, nothing_like(k->a), true);
+    const batch_job job = job_of(t, k, BATCH_INVERSE);
+    t->queue.lu->run_batch(&t->queue, &job);
     mark_failed(t, k, k->a);
 }
 
 static const variant variants[] = {
-    {"on-chip", on_chip_applies, NULL, on_chip_run, NULL},
+    {"one kernel", one_kernel_applies, finds_members, one_kernel_run, NULL},
     {"composed", always, NULL, NULL, STEPS(&getrf_operation, &getri_operation)},
     {0},
 };
 
 const operation inverse_operation = {
     .operands = {[OPERAND_A] = READ | WRITE, [OPERAND_PIVOTS] = WRITE, [OPERAND_INFO] = WRITE},
+    .shapes = {[OPERAND_PIVOTS] = pivots_shape},
     .variants = variants,
     .flops = inverse_flops,
     .cpu_is_faster = has_few_flops,

@@ -14,6 +14,7 @@ static int64_t sum_count(const task *t)
 static void sums_workspace(const task *t, workspace_needs *needs)
 {
     raise_to(&needs->bytes, view_bytes(doubles(NULL, sum_count(t), t->chunk)));
+    finds_selection(t, needs);
 }
 
 static void sums_run(const task *t, const chunk *k)
@@ -22,13 +23,13 @@ static void sums_run(const task *t, const chunk *k)
     double *sums = t->memory;
     q->blas->reduce(q, k->a, sums_along(t), REDUCE_SUM, UNSCALED, sums);
     q->blas->reduce(q, doubles(sums, sum_count(t), k->count), EACH_COLUMN, REDUCE_MAX, UNSCALED,
-                    k->values[0]);
+                    chunk_values(t, k, LANGE_NORM));
 }
 
 static const variant variants[] = {{"sums", in_core, sums_workspace, sums_run, NULL}, {0}};
 
 const operation lange_operation = {
-    .operands = {[OPERAND_A] = READ, [OPERAND_VALUE_0] = WRITE},
+    .operands = {[OPERAND_A] = READ, [LANGE_NORM] = WRITE},
     .variants = variants,
     .takes_transpose = true,
 };

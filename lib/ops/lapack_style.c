@@ -5,8 +5,9 @@
 /* LAPACK's info has no value for a non-finite matrix. */
 static void report_run(const task *t, const chunk *k)
 {
-    if (k->values[0])
-        t->queue.lu->clamp(&t->queue, k->values[0], k->info, k->count, 0, INT32_MAX, false);
+    int32_t *info = chunk_values(t, k, LAPACK_INFO);
+    if (info)
+        t->queue.lu->clamp(&t->queue, info, k->info, k->count, 0, INT32_MAX, false);
 }
 
 static const variant report_variants[] = {{"info", always, NULL, report_run, NULL}, {0}};
@@ -28,14 +29,14 @@ static const operation *const plain[] = {
     [LAPACK_GESV] = &gesv_operation,
 };
 
-/* Whether planning would cost more than the arithmetic, and the CPU's fused loops need no plan. */
+/* Whether planning would cost more than the arithmetic, and the CPU's own loops need no plan. */
 static bool is_tiny(const call *c, const request *r)
 {
     const executor *cpu = &c->context->cpu;
     const view a = r->operands[OPERAND_A].v;
     const view b = r->operands[OPERAND_B].v;
     return max64(max64(a.rows, a.cols), b.cols) <= cpu->engine.tuning[a.type].small_order &&
-           max64(a.ld, b.ld) <= INT32_MAX && on_host(r->operands[OPERAND_VALUE_0].space) &&
+           max64(a.ld, b.ld) <= INT32_MAX && on_host(r->operands[LAPACK_INFO].space) &&
            cpu->memory.limit == 0 && !c->context->settings.progress && runs_on_cpu_at_once(c, r);
 }
 
@@ -45,19 +46,21 @@ static void run_tiny(call *c, request *r, bool factoring)
     q.pivoting = r->pivoting;
     const view a = r->operands[OPERAND_A].v;
     const view ipiv = r->operands[OPERAND_PIVOTS].v;
-    const view lapack_info = r->operands[OPERAND_VALUE_0].v;
+    const view lapack_info = r->operands[LAPACK_INFO].v;
     const pivots p = {(int32_t *)ipiv.data, ipiv.rows, 0, 0};
     view b = r->operands[OPERAND_B].v;
     int32_t info = 0;
     b.skip = &info;
     c->path = c->context->last_path = "cpu";
+    batch_job job = {BATCH_GETRF, a, b, p, &info, .trans = r->trans, .planned_count = 1};
     if (factoring)
-        q.lu->getrf_fused(&q, a, p, &info);
+        q.lu->run_batch(&q, &job);
     else
         q.lu->compute_info(&q, a, true, &info);
     q.runtime->synchronize(&q);
+    job.operation = BATCH_GETRS;
     if (!is_empty(b) && info == 0)
-        q.lu->getrs_fused(&q, a, p, r->trans, b);
+        q.lu->run_batch(&q, &job);
     else if (!is_empty(b))
         q.blas->fill(&q, b, FILL_NAN);
     q.runtime->synchronize(&q);
@@ -71,7 +74,7 @@ gpulu_status execute_lapack_style(call *c, lapack_routine routine, request *r)
     if (routine == LAPACK_GESV && is_empty(r->operands[OPERAND_B].v))
         routine = LAPACK_GETRF;
     operation op = *plain[routine];
-    op.operands[OPERAND_INFO] = op.operands[OPERAND_VALUE_0] = WRITE;
+    op.operands[OPERAND_INFO] = op.operands[LAPACK_INFO] = WRITE;
     op.variants = variants[routine];
     r->operation = &op;
     r->nan_rule = NAN_IF_NOT_FINITE;

@@ -4,6 +4,9 @@
 
 #include "runtime/operation.h"
 
+/* A further matrix, for the operations that say so. */
+enum { OPERAND_X = FIRST_OWN_OPERAND };
+
 extern const operation getrf_operation, getrs_operation, getri_operation;
 extern const operation gesv_operation, inverse_operation;
 /* X is the block of the inverse at the request's top and left. */
@@ -14,19 +17,22 @@ extern const operation check_factors_operation;
 extern const operation getrs_unchecked_operation, getri_unchecked_operation;
 /* That getri, and this inverse, read X and write A, whose members may be X's own. */
 extern const operation inverse_of_copy_operation;
-/* Solves for X. The values are the backward error and the iterations. */
+/* Solves for X. */
 extern const operation gesv_mixed_operation;
-/* The values are A's norm, which must be on the host, and the reciprocal condition number. The
- * norm is the 1-norm, or with `trans` set the infinity norm. */
+enum { REFINED_ERROR = OPERAND_X + 1, REFINED_STEPS };
+/* The reciprocal condition number, from A's 1-norm, or with `trans` set its infinity norm. */
 extern const operation gecon_operation;
-/* The values are the three arrays of `determinants`. A may be just the diagonal, as one column. */
+enum { GECON_NORM = FIRST_OWN_OPERAND, GECON_RCOND };
+/* The three arrays of `determinants`. A may be just the diagonal, as one column. */
 extern const operation det_operation;
+enum { DET_FIRST = FIRST_OWN_OPERAND, DET_SECOND, DET_EXPONENT };
 /* A holds a result of each member, and gets NaN where the info is not 0. */
 extern const operation void_failed_operation;
-/* The value is the 1-norm, or with `trans` set the infinity norm. */
+/* The 1-norm, or with `trans` set the infinity norm. */
 extern const operation lange_operation;
-/* The value is the one factor for the whole batch. */
+enum { LANGE_NORM = FIRST_OWN_OPERAND };
 extern const operation scale_operation;
+enum { SCALE_FACTOR = FIRST_OWN_OPERAND };
 
 typedef enum lapack_routine {
     LAPACK_GETRF,
@@ -35,7 +41,8 @@ typedef enum lapack_routine {
     LAPACK_GESV
 } lapack_routine;
 
-/* Chooses the request's operation, and executes it. The value is LAPACK's info. */
+/* Chooses the request's operation, and executes it. */
 gpulu_status execute_lapack_style(call *c, lapack_routine routine, request *r);
+enum { LAPACK_INFO = FIRST_OWN_OPERAND };
 
 #endif

@@ -1,5 +1,4 @@
-/* Inverses that leave their input as it is. X is the input, and A the result, in which they work.
- */
+/* Inverses that leave their input as it is. X is the input. They work in A, the result. */
 #include "ops/common.h"
 
 static void fetch_workspace(const task *t, workspace_needs *needs)
@@ -21,14 +20,15 @@ static const operation fetch = {.variants = fetch_variants};
 
 static bool checking_applies(const task *t)
 {
-    return in_core(t) && !t->wants_vendor && t->queue.lu->getri_checking &&
-           t->a.rows <= tuned(&t->queue, t->a)->small_order &&
-           usable_in_place(t, t->request->operands[OPERAND_X]);
+    return one_kernel_does(t, BATCH_GETRI) && usable_in_place(t, t->request->operands[OPERAND_X]);
 }
 
 static void checking_run(const task *t, const chunk *k)
 {
-    t->queue.lu->getri_checking(&t->queue, caller_part(t, k, OPERAND_X).v, k->p, k->a, k->info);
+    batch_job job = job_of(t, k, BATCH_GETRI);
+    job.a = caller_part(t, k, OPERAND_X).v;
+    job.checks = true;
+    t->queue.lu->run_batch(&t->queue, &job);
 }
 
 static const variant getri_variants[] = {
@@ -39,9 +39,10 @@ static const variant getri_variants[] = {
 
 const operation getri_unchecked_operation = {
     .operands = {[OPERAND_A] = WRITE,
-                 [OPERAND_X] = READ | UNSTAGED,
+                 [OPERAND_X] = MATRIX | READ | UNSTAGED,
                  [OPERAND_PIVOTS] = READ,
                  [OPERAND_INFO] = WRITE},
+    .shapes = {[OPERAND_PIVOTS] = pivots_shape},
     .variants = getri_variants,
     .flops = getri_flops,
     .cpu_is_faster = has_few_flops,
@@ -55,9 +56,10 @@ static const variant inverse_variants[] = {
 
 const operation inverse_of_copy_operation = {
     .operands = {[OPERAND_A] = WRITE,
-                 [OPERAND_X] = READ | UNSTAGED,
+                 [OPERAND_X] = MATRIX | READ | UNSTAGED,
                  [OPERAND_PIVOTS] = WRITE,
                  [OPERAND_INFO] = WRITE},
+    .shapes = {[OPERAND_PIVOTS] = pivots_shape},
     .variants = inverse_variants,
     .flops = inverse_flops,
     .cpu_is_faster = has_few_flops,

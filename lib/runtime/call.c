@@ -23,6 +23,7 @@ gpulu_status call_begin(call *c, const char *function, gpulu_context *context)
     c->rows = -1;
     c->arrays = 0;
     context->cpu.engine.status = context->gpu.engine.status = GPULU_OK;
+    context->gpu.engine.kernels[0] = 0;
     if (context->logs)
         clock_gettime(CLOCK_MONOTONIC, &c->start);
     if (context->has_gpu)
@@ -37,6 +38,7 @@ static void log_call(const call *c, gpulu_status status)
     static const char *const spaces[] = {"host", "pinned", "managed", "device", "mixed"};
     static const char letters[] = "sdcz";
     const char *reason = c->context->fallback_reason;
+    const char *kernels = c->context->gpu.engine.kernels;
     struct timespec end;
     char details[256] = "";
     size_t used = 0;
@@ -50,8 +52,8 @@ static void log_call(const call *c, gpulu_status status)
     if (c->context->has_gpu && c->context->gpu.engine.profile)
         (void)snprintf(details + used, sizeof details - used, " profile=%s",
                        c->context->gpu.engine.profile->name);
-    (void)fprintf(stderr, "gpulu: %s%s path=%s %.3f ms %s%s%s%s%s\n", error_function(), details,
-                  c->path ? c->path : "none",
+    (void)fprintf(stderr, "gpulu: %s%s path=%s%s%s %.3f ms %s%s%s%s%s\n", error_function(), details,
+                  c->path ? c->path : "none", *kernels ? " kernel=" : "", kernels,
                   (double)(end.tv_sec - c->start.tv_sec) * 1e3 +
                       (double)(end.tv_nsec - c->start.tv_nsec) / 1e6,
                   status_name(status), c->async ? " (enqueued)" : "", *reason ? " (no GPU: " : "",

@@ -175,6 +175,11 @@ const char *context_family(const gpulu_context *context)
     return context->gpu.engine.traits.name;
 }
 
+const char *context_kernels(const gpulu_context *context)
+{
+    return context->gpu.engine.kernels;
+}
+
 int64_t context_peak_memory(const gpulu_context *context)
 {
     return (context->has_gpu ? &context->gpu : &context->cpu)->memory.peak;

@@ -8,7 +8,7 @@
 typedef struct executor {
     engine engine;
     memory memory;
-    uint64_t known_calls[64]; /* hashes of calls whose kernels are loaded */
+    uint64_t known_calls[512]; /* hashes of calls whose kernels are loaded */
 } executor;
 
 typedef struct settings {

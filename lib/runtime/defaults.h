@@ -10,8 +10,7 @@ typedef struct call_arrays {
 
 /* The device of the one that this thread would borrow for host arrays. */
 gpulu_status default_device(int *device);
-/* `near` is the call's arrays, any of which may be NULL. One in device memory chooses the device.
- */
+/* `near` is the call's arrays, any of which may be NULL. One on a device chooses that device. */
 gpulu_status default_borrow(call_arrays near, gpulu_context **context);
 /* Drops one reference to any context. After the last, it is closed or becomes an idle default. */
 void context_release(gpulu_context *context);

@@ -56,13 +56,25 @@ static view part_in_memory(const task *t, operand which, int64_t first, int64_t 
         return some_members(t->buffers[0][which], first, count);
     if (!t->staged[which] && (!use || is_empty(t->request->operands[which].v)))
         return packed(t->a.type, NULL, 0, 0, 0);
-    return t->staged[which] ? some_members(t->buffers[slot][which], 0, count)
-                            : some_members(t->request->operands[which].v, first, count);
+    const view given = some_members(t->request->operands[which].v, first, count);
+    if (!t->staged[which])
+        return given;
+    view copy = some_members(t->buffers[slot][which], 0, count);
+    if (which == OPERAND_A && given.selection.entries[HOST_SIDE]) {
+        copy.selection = given.selection;
+        copy.selection.is_copy = true;
+    }
+    return copy;
 }
 
 static void *start_of(view v)
 {
     return v.data ? member(v, 0) : NULL;
+}
+
+void *chunk_values(const task *t, const chunk *k, operand which)
+{
+    return start_of(part_in_memory(t, which, k->first, k->count));
 }
 
 static chunk chunk_at(const task *t, int64_t index)
@@ -75,10 +87,7 @@ static chunk chunk_at(const task *t, int64_t index)
                    .a = part_in_memory(t, OPERAND_A, first, count),
                    .b = part_in_memory(t, OPERAND_B, first, count),
                    .p = {start_of(p), p.rows, p.rows, 0},
-                   .info = start_of(part_in_memory(t, OPERAND_INFO, first, count)),
-                   .values = {start_of(part_in_memory(t, OPERAND_VALUE_0, first, count)),
-                              start_of(part_in_memory(t, OPERAND_VALUE_1, first, count)),
-                              start_of(part_in_memory(t, OPERAND_VALUE_2, first, count))}};
+                   .info = start_of(part_in_memory(t, OPERAND_INFO, first, count))};
 }
 
 /* Whether the runtime itself copies the operand in (READ) or out (WRITE). */
@@ -119,7 +128,7 @@ static void apply_mask(const task *t, chunk *k)
     if (!is_masked(t->request) || stopped(q))
         return;
     const mask_rule rule = t->request->resets_inactive ? SKIP_AND_RESET_INACTIVE : SKIP_INACTIVE;
-    const int32_t *active = start_of(part_in_memory(t, OPERAND_ACTIVE, k->first, k->count));
+    const int32_t *active = chunk_values(t, k, OPERAND_ACTIVE);
     q->lu->apply_mask(q, (masking){rule, k->count, active, t->skip[0], k->info, k->p});
     k->active = active;
     k->a.skip = t->skip[0];
@@ -189,20 +198,25 @@ static gpulu_status find_first_failure(const task *t)
                               r->operands[OPERAND_ACTIVE], &r->failure);
 }
 
+void start_plan(const task *t)
+{
+    t->call->path = path_of(t);
+    if (t->request->operation->sets_last_path)
+        t->call->context->last_path = t->call->path;
+    /* Free the pool of events: a call that stopped early may not have given all of them back. */
+    t->queue.engine->events_taken = 0;
+    run_chunks(t);
+}
+
 gpulu_status run_plan(const task *t, gpulu_progress callback, void *user)
 {
     call *c = t->call;
     const operation *op = t->request->operation;
     engine *e = t->queue.engine;
-    c->path = path_of(t);
-    if (op->sets_last_path)
-        c->context->last_path = c->path;
-    /* Free the pool of events: a call that stopped early may not have given all of them back. */
-    e->events_taken = 0;
     t->queue.runtime->phase(error_function());
     progress_start(e, op->flops && !c->async ? callback : NULL, user, &c->caller_fp,
                    op->flops ? op->flops(t->request) : 0);
-    run_chunks(t);
+    start_plan(t);
     const gpulu_status status = call_finish(c, t->executor);
     progress_finish(e);
     t->queue.runtime->phase(NULL);

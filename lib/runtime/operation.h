@@ -11,27 +11,27 @@
 #include "support/allocation.h"
 #include "support/layout.h"
 
-/* Every operand has one entry for each member of A. */
-typedef enum operand {
-    OPERAND_A, /* sets the type; the only one that can be streamed */
+/* An index into a request's arrays, each of which has an entry for every member of A. The runtime
+ * knows the roles of the first five. An operation names any others itself. */
+typedef int operand;
+enum {
+    OPERAND_A, /* sets the type and the count; the only one that can be streamed */
     OPERAND_B,
-    OPERAND_X,
-    OPERAND_PIVOTS, /* if the request lacks one of these two, the runtime keeps it in the workspace
-                     */
-    OPERAND_INFO,
-    OPERAND_VALUE_0, /* one number for each member */
-    OPERAND_VALUE_1,
-    OPERAND_VALUE_2,
+    OPERAND_PIVOTS,
+    OPERAND_INFO,   /* if the request lacks it, the runtime keeps one to find the failures */
     OPERAND_ACTIVE, /* a mask, which reaches the variants as the `skip` of a chunk's A */
-    OPERAND_COUNT
-} operand;
+    FIRST_OWN_OPERAND,
+    OPERAND_COUNT = FIRST_OWN_OPERAND + 7
+};
 
 /* How an operation uses an operand. */
 enum {
     READ = 1 << 0,
     WRITE = 1 << 1,
     BY_COLUMNS = 1 << 2, /* B's columns are independent: the variant calls for_each_piece */
-    UNSTAGED = 1 << 3    /* the variant reaches it through task_copy, wherever it is */
+    UNSTAGED = 1 << 3,   /* the variant reaches it through task_copy, wherever it is */
+    MATRIX = 1 << 4,     /* as A and B are: on the device, it takes the call there */
+    ONE_FOR_ALL = 1 << 5 /* it has one entry, not one for each member */
 };
 
 /* Which failed members get NaN as their solution or inverse. The others keep what they had. */
@@ -60,22 +60,25 @@ typedef struct chunk {
     view a, b;
     pivots p;
     int32_t *info;
-    void *values[3];
     const int32_t *active; /* NULL without a mask */
 } chunk;
 
 /* What the variants of a call need. They run in turn, and so share all of it. */
 typedef struct workspace_needs {
     workspace_query backend;
+    int64_t rows;          /* of task->work; A's, unless a variant changes that */
     int64_t columns;       /* of task->work; there are fewer when memory is short, */
     int64_t least_columns; /* but no fewer than this */
     int64_t bytes;         /* at task->memory */
     int64_t host_bytes;    /* at task->host_memory */
     uint64_t kernel_key;   /* differs between calls that look alike but launch other kernels */
-    bool waits;            /* for the device, so the call is never asynchronous */
-    bool one_by_one;       /* a chunk is one member */
-    bool no_list;          /* members of A that are given by a list have to be staged */
-    bool moves_a;          /* it stages A in and out itself */
+    /* The bit 1 << OPERAND_A or B: this variant takes that operand on the device in any layout, or
+     * as a selection. Unless all steps do, it is staged. */
+    unsigned finds;
+    bool waits;      /* for the device, so the call is never asynchronous */
+    bool one_by_one; /* a chunk is one member */
+    bool no_list;    /* members of A that are given by a list have to be staged */
+    bool moves_a;    /* it stages A in and out itself */
 } workspace_needs;
 
 /* One way to do an operation: either its own three functions, or other operations in turn. */
@@ -92,6 +95,8 @@ typedef struct variant {
 
 struct operation {
     unsigned operands[OPERAND_COUNT];
+    /* For an operand that a request may lack: one member's shape, to be kept in the workspace. */
+    view (*shapes[OPERAND_COUNT])(const request *r);
     const variant *variants; /* the first that applies runs; a row with no name ends them */
     /* flops and cpu_is_faster are NULL for an operation that makes one pass over A. Such a pass
      * runs where A is, since that is cheaper than moving A. */
@@ -136,7 +141,8 @@ struct task {
     workspace work;
     void *memory;
     void *host_memory;
-    loan loan; /* all the workspace, if the context borrows it */
+    int64_t bytes; /* of all the workspace */
+    loan loan;     /* all the workspace, if the context borrows it */
 };
 
 /* Failed members are not its error: they are in r->failure. */
@@ -202,6 +208,8 @@ static inline array caller_part(const task *t, const chunk *k, operand which)
     return array_members(t->request->operands[which], k->first, k->count);
 }
 
+/* The chunk's entries of an operand that the runtime stages; NULL if the request lacks it. */
+void *chunk_values(const task *t, const chunk *k, operand which);
 /* A copy between any memories, ordered on the task's queue. */
 void task_copy(const task *t, array target, array source);
 /* Stores the chunk's values of an UNSTAGED operand, if the caller wants them, from the host. */

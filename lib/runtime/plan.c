@@ -24,14 +24,20 @@ static unsigned use_of(const request *r, operand which)
     return is_empty(r->operands[which].v) ? 0 : r->operation->operands[which];
 }
 
+static bool is_matrix(const request *r, operand which)
+{
+    return which <= OPERAND_B || r->operation->operands[which] & MATRIX;
+}
+
 /* ---- The CPU or the GPU ---- */
 
 bool stays_on_cpu(const gpulu_context *context, const request *r)
 {
     if (!may_use_gpu(context))
         return true;
-    for (operand i = OPERAND_A; i <= OPERAND_PIVOTS; i++)
-        if (!on_host(r->operands[i].space))
+    for (operand i = OPERAND_A; i < OPERAND_COUNT; i++)
+        if ((is_matrix(r, i) || i == OPERAND_PIVOTS) &&
+            (!on_host(r->operands[i].space) || is_selected(&r->operands[i].v)))
             return false;
     const tuning *gpu = &context->gpu.engine.tuning[r->operands[OPERAND_A].v.type];
     return !r->operation->cpu_is_faster ||
@@ -78,7 +84,7 @@ static bool append_steps(task *t, const operation *op)
 }
 
 /* Chooses for the plan as it now stands, and asks what that needs. */
-static bool choose_variants(task *t)
+static bool ask_variants(task *t)
 {
     t->steps = 0;
     if (!append_steps(t, t->request->operation))
@@ -88,10 +94,17 @@ static bool choose_variants(task *t)
                                              .lists = lists,
                                              .splits = t->fast_math && !is_double(t->a.type),
                                              .emulates = t->fast_math && is_double(t->a.type),
-                                             .low_memory = t->low_memory}};
-    for (int i = 0; i < t->steps; i++)
+                                             .low_memory = t->low_memory,
+                                             .queue = t->queue.name},
+                                 .rows = t->a.rows};
+    unsigned all_find = ~0U;
+    for (int i = 0; i < t->steps; i++) {
+        t->needs.finds = 0;
         if (t->step[i]->workspace)
             t->step[i]->workspace(t, &t->needs);
+        all_find &= t->needs.finds;
+    }
+    t->needs.finds = all_find;
     t->work_columns = t->needs.columns;
     t->staged[OPERAND_A] |= t->needs.no_list && t->a.list;
     /* Our kernels clamp pivots as they read them. The vendor's get a clamped copy. */
@@ -103,18 +116,39 @@ static bool choose_variants(task *t)
     return true;
 }
 
+/* The same, leaving A and B where they lie on the device if the variants can find them there. */
+static bool choose_variants(task *t)
+{
+    unsigned in_place = 0;
+    for (operand i = OPERAND_A; i <= OPERAND_B; i++) {
+        const array a = t->request->operands[i];
+        if (use_of(t->request, i) && is_aligned_on_device(a) && !usable_in_place(t, a)) {
+            in_place |= 1U << i;
+            t->staged[i] = false;
+        }
+    }
+    while (ask_variants(t)) {
+        const unsigned missed = in_place & ~t->needs.finds;
+        if (missed == 0)
+            return true;
+        in_place &= ~missed;
+        for (operand i = OPERAND_A; i <= OPERAND_B; i++)
+            t->staged[i] |= missed >> i & 1;
+    }
+    return false;
+}
+
 /* ---- Workspace ---- */
 
 static view allocate_buffer(const task *t, bump_allocator *memory, operand which)
 {
-    const view v = t->request->operands[which].v;
-    const bool absent = is_absent(t->request, which);
+    const request *r = t->request;
+    const bool absent = is_absent(r, which);
     /* Without the caller's info, the status is read from ours, after the last chunk. */
     if (which == OPERAND_INFO)
         return allocate_vectors(memory, TYPE_INT32, 1, absent ? t->a.count : t->chunk);
-    if (which == OPERAND_PIVOTS && absent)
-        return allocate_vectors(memory, TYPE_INT32, min64(t->a.rows, t->a.cols), t->chunk);
-    if (which >= OPERAND_PIVOTS)
+    const view v = absent ? r->operation->shapes[which](r) : r->operands[which].v;
+    if (!is_matrix(r, which))
         return allocate_vectors(memory, v.type, v.rows, t->chunk);
     const int64_t cols = which == OPERAND_B                  ? t->b_columns
                          : which == OPERAND_A && t->streamed ? t->slab_columns
@@ -136,9 +170,9 @@ static int64_t lay_out(task *t, char *base)
         t->strips[i] = allocate_matrices(&memory, a.type, a.rows, t->strip_columns, 1);
     for (int i = 0; i < 2 && is_masked(t->request); i++)
         t->skip[i] = bump_allocate(&memory, view_bytes(integers(NULL, 1, t->chunk)));
-    t->work.columns = allocate_matrices(&memory, a.type, a.rows, t->work_columns, t->chunk);
+    t->work.columns = allocate_matrices(&memory, a.type, t->needs.rows, t->work_columns, t->chunk);
     t->work.map = bump_allocate(
-        &memory, t->work_columns > 0 ? a.rows * t->chunk * (int64_t)sizeof(int32_t) : 0);
+        &memory, t->work_columns > 0 ? t->needs.rows * t->chunk * (int64_t)sizeof(int32_t) : 0);
     t->memory = bump_allocate(&memory, t->needs.bytes);
     return memory.used;
 }
@@ -150,7 +184,8 @@ bool usable_in_place(const task *t, array a)
     if (t->queue.runtime->space == SPACE_HOST) /* BLAS takes a 32-bit ld */
         return on_host(a.space) && is_column_major(a) &&
                (a.v.ld <= INT32_MAX || !t->request->operation->flops);
-    return suits_kernels(a) && a.v.ld <= INT32_MAX;
+    return is_aligned_on_device(a) && is_column_major(a) && !is_selected(&a.v) &&
+           a.v.ld <= INT32_MAX;
 }
 
 static void choose_staging(task *t)
@@ -158,27 +193,35 @@ static void choose_staging(task *t)
     const request *r = t->request;
     const int64_t limit = t->executor->memory.limit;
     for (operand i = OPERAND_A; i < OPERAND_COUNT; i++)
-        t->staged[i] =
-            use_of(r, i) && !(use_of(r, i) & UNSTAGED) && !usable_in_place(t, r->operands[i]);
+        t->staged[i] = is_absent(r, i) ? i == OPERAND_INFO || r->operation->shapes[i]
+                                       : use_of(r, i) && !(use_of(r, i) & UNSTAGED) &&
+                                             !usable_in_place(t, r->operands[i]);
     /* The CPU takes its limit as a GPU would: what is larger has to stream through. */
     t->staged[OPERAND_A] |= r->operation->flops && limit > 0 && !r->a_is_counted &&
                             on_host(r->operands[OPERAND_A].space) &&
                             view_bytes(some_members(t->a, 0, 1)) > limit;
-    t->staged[OPERAND_PIVOTS] |= is_absent(r, OPERAND_PIVOTS);
-    t->staged[OPERAND_INFO] |= is_absent(r, OPERAND_INFO);
+}
+
+/* Whether A goes in small chunks, so that one is staged while another is worked on. Copies within
+ * the device are too quick for that to pay. */
+static bool overlaps_staging(const task *t)
+{
+    return t->staged[OPERAND_A] && !on_device(t->request->operands[OPERAND_A].space);
 }
 
 static int64_t ideal_chunk(const task *t)
 {
     const view a = t->a;
-    const tuning *tune = tuning_of(t);
-    const bool staged = t->staged[OPERAND_A];
+    const bool overlaps = overlaps_staging(t);
     /* On the CPU a chunk stays in the cache from step to step, and can be cancelled soon. */
-    const bool counts_a = staged || t->queue.runtime->space == SPACE_HOST;
-    const int64_t columns =
-        (counts_a ? 2 * a.cols : 0) + t->work_columns + (t->staged[OPERAND_B] ? t->b_columns : 0);
-    const int64_t bytes = columns * a.rows * element_size(a.type) + 1;
-    const int64_t fit = tune->chunk_bytes / (staged ? 4 : 1) / bytes;
+    const int64_t copies =
+        overlaps || t->queue.runtime->space == SPACE_HOST ? 2 : t->staged[OPERAND_A];
+    int64_t elements = copies * a.rows * a.cols + t->needs.rows * t->work_columns;
+    for (operand i = OPERAND_B; i < OPERAND_COUNT; i++)
+        if (t->staged[i] && is_matrix(t->request, i))
+            elements += t->request->operands[i].v.rows * t->request->operands[i].v.cols;
+    const int64_t fit =
+        tuning_of(t)->chunk_bytes / (overlaps ? 4 : 1) / (elements * element_size(a.type) + 1);
     const int64_t most = t->needs.one_by_one ? 1 : max64(1, min64(fit, LARGEST_CHUNK));
     return ceil_div(a.count, ceil_div(a.count, most));
 }
@@ -186,7 +229,8 @@ static int64_t ideal_chunk(const task *t)
 static void plan_ideally(task *t)
 {
     const settings *options = &t->call->context->settings;
-    t->wants_vendor = options->algorithm == GPULU_ALGORITHM_VENDOR && swaps_rows(&t->queue);
+    t->wants_vendor = options->algorithm == GPULU_ALGORITHM_VENDOR && swaps_rows(&t->queue) &&
+                      !is_selected(&t->a) && !is_selected(&t->request->operands[OPERAND_B].v);
     t->fast_math = options->fast_math && t->a.count == 1;
     t->streamed = t->low_memory = false;
     t->b_columns = t->request->operands[OPERAND_B].v.cols;
@@ -203,7 +247,7 @@ static void plan_ideally(task *t)
         t->chunk = ideal_chunk(t);
         choose_variants(t);
     }
-    t->slots = t->staged[OPERAND_A] && t->chunk < t->a.count && !t->needs.one_by_one ? 2 : 1;
+    t->slots = overlaps_staging(t) && t->chunk < t->a.count && !t->needs.one_by_one ? 2 : 1;
 }
 
 /* ---- Making it fit ---- */
@@ -276,7 +320,7 @@ static int64_t fit_into(task *t, int64_t room)
     int64_t in_core = lay_out(t, NULL);
     while (in_core > room && economize(t))
         in_core = lay_out(t, NULL);
-    if (in_core <= room || !t->staged[OPERAND_A] ||
+    if (in_core <= room || !t->staged[OPERAND_A] || is_selected(&t->a) ||
         !on_host(t->request->operands[OPERAND_A].space) || !plan_streaming(t, room))
         return in_core;
     if (lay_out(t, NULL) > room)
@@ -299,9 +343,14 @@ static uint64_t hash_of(const task *t)
         hash = hash * odd + (uintptr_t)t->step[i];
     for (operand i = OPERAND_A; i < OPERAND_COUNT; i++) {
         const array a = t->request->operands[i];
-        const int64_t facts[] = {
-            a.v.rows, a.v.cols, a.v.count, a.v.ld,
-            a.step,   a.space,  !a.v.list, ((intptr_t)a.v.data + a.v.offset) % 16};
+        const int64_t facts[] = {a.v.rows,
+                                 a.v.cols,
+                                 a.v.count,
+                                 a.v.ld,
+                                 a.v.step,
+                                 a.space,
+                                 !a.v.list + 2 * is_selected(&a.v),
+                                 ((intptr_t)a.v.data + a.v.offset) % 16};
         for (size_t f = 0; f < sizeof facts / sizeof facts[0] && use_of(t->request, i); f++)
             hash = hash * odd + (uint64_t)facts[f];
     }
@@ -379,11 +428,11 @@ static gpulu_status reserve(task *t)
     if (context->borrows_workspace)
         TRY(borrow_workspace(t, loads));
     *known = hash;
-    lay_out(t, context->borrows_workspace ? t->loan.data : x->memory.arena.data);
+    t->bytes = lay_out(t, context->borrows_workspace ? t->loan.data : x->memory.arena.data);
     return GPULU_OK;
 }
 
-static gpulu_status begin_plan(call *c, request *r, task *t)
+static gpulu_status begin_plan(call *c, request *r, task *t, queue_name name)
 {
     gpulu_context *context = c->context;
     const bool wants_gpu = !stays_on_cpu(context, r);
@@ -394,6 +443,7 @@ static gpulu_status begin_plan(call *c, request *r, task *t)
     t->a = r->operands[OPERAND_A].v;
     t->executor = wants_gpu ? main_executor(context) : &context->cpu;
     t->queue = main_queue(&t->executor->engine);
+    t->queue.name = name;
     t->queue.pivoting = r->pivoting;
     t->queue.shares_device = context->settings.shared_device;
     t->async = c->async;
@@ -406,8 +456,19 @@ static gpulu_status begin_plan(call *c, request *r, task *t)
 
 gpulu_status make_plan(call *c, request *r, task *t)
 {
-    TRY(begin_plan(c, r, t));
+    TRY(begin_plan(c, r, t, QUEUE_MAIN));
     TRY(reserve(t));
+    t->queue.precision = t->fast_math ? PRECISION_FAST : PRECISION_FULL;
+    return GPULU_OK;
+}
+
+gpulu_status place_plan(call *c, request *r, task *t, queue_name name, int64_t offset,
+                        int64_t bytes)
+{
+    TRY(begin_plan(c, r, t, name));
+    fit_into(t, bytes);
+    TRY(context_host_memory(c->context, FOR_WORK, t->needs.host_bytes, &t->host_memory));
+    t->bytes = lay_out(t, bytes > 0 ? t->executor->memory.arena.data + offset : NULL);
     t->queue.precision = t->fast_math ? PRECISION_FAST : PRECISION_FULL;
     return GPULU_OK;
 }
@@ -415,7 +476,7 @@ gpulu_status make_plan(call *c, request *r, task *t)
 gpulu_status refuse_with_whole_need(call *c, request *r, executor *short_of, int64_t bytes)
 {
     task t;
-    TRY(begin_plan(c, r, &t));
+    TRY(begin_plan(c, r, &t, QUEUE_MAIN));
     memory_shortage(&short_of->memory, bytes + (t.executor == short_of ? fit_into(&t, 0) : 0));
     return GPULU_OUT_OF_MEMORY;
 }

@@ -6,7 +6,14 @@
 /* Chooses the executor and the variants, and reserves everything, having written nothing. */
 gpulu_status make_plan(call *c, request *r, task *t);
 
-/* execute.c */
+/* For a request on the device that has been planned before: plans it for another queue, in `bytes`
+ * of the arena from `offset` on. */
+gpulu_status place_plan(call *c, request *r, task *t, queue_name name, int64_t offset,
+                        int64_t bytes);
+
+/* execute.c. The first only enqueues the work. The second reports its progress, and ends with the
+ * call's wait. */
+void start_plan(const task *t);
 gpulu_status run_plan(const task *t, gpulu_progress callback, void *user);
 /* After a run that has been waited for. */
 bool may_have_failed(const task *t);

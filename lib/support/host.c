@@ -32,15 +32,15 @@ static inline void copy_elements(char *to, array target, const char *from, array
         for (int64_t top = 0; top < rows; top += SQUARE)
             for (int64_t j = left; j < min64(left + SQUARE, cols); j++)
                 for (int64_t i = top; i < min64(top + SQUARE, rows); i++)
-                    memmove(to + (i * target.step + j * target.v.ld) * size,
-                            from + (i * source.step + j * source.v.ld) * size, (size_t)size);
+                    memmove(to + (i * target.v.step + j * target.v.ld) * size,
+                            from + (i * source.v.step + j * source.v.ld) * size, (size_t)size);
 }
 
 static void copy_member(char *to, array target, const char *from, array source)
 {
     const int64_t size = element_size(source.v.type);
     const int64_t rows = source.v.rows;
-    if (target.step != 1 || source.step != 1) {
+    if (target.v.step != 1 || source.v.step != 1) {
         /* A constant size turns each memmove into one load and one store. */
         if (size == 4)
             copy_elements(to, target, from, source, 4);
@@ -61,9 +61,20 @@ void host_copy(array target, array source)
 {
     if (is_empty(source.v))
         return;
-    for (int64_t k = 0; k < source.v.count; k++)
-        if (!target.v.skip || target.v.skip[k] == 0)
+    const bool selected = is_selected(&target.v) || is_selected(&source.v);
+    for (int64_t k = 0; k < source.v.count; k++) {
+        if (target.v.skip && target.v.skip[k] != 0)
+            continue;
+        if (!selected) {
             copy_member(member(target.v, k), target, member(source.v, k), source);
+            continue;
+        }
+        const view to = single_member(target.v, k);
+        const view from = single_member(source.v, k);
+        const view both = block(from, 0, 0, min64(to.rows, from.rows), min64(to.cols, from.cols));
+        if (!is_empty(both))
+            copy_member(to.data, in_space(to, SPACE_HOST), from.data, in_space(both, SPACE_HOST));
+    }
 }
 
 tiling tile_up(view v, int64_t tile_bytes)
@@ -192,7 +203,7 @@ static void swap_in_piece(void *shared, int worker, int64_t item)
 void host_swap_array_rows(array a, pivots p, bool undo)
 {
     array_swaps s = {a, p, undo};
-    if (a.step == 1 && !undo)
+    if (a.v.step == 1 && !undo)
         host_swap_rows(a.v, p);
     else
         parallel_for(workers_for(view_bytes(some_rows(a.v, 0, p.length))),

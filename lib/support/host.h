@@ -81,27 +81,12 @@ static inline double complex quotient(double complex a, double complex b)
     if (!(below > 0x1p-100 && below < 0x1p100 && above < 0x1p800) ||
         (above < 0x1p-900 && above != 0))
         return scaled_quotient(a, b);
-    /* With b at least 1, a small part of a underflows in a product only if it does in the result.
-     */
+    /* With b at least 1, a part of a underflows in a product only if it does in the result. */
     const double lift = below < 1 ? 0x1p101 : 1;
     return a == b ? 1 : plain_quotient(a * lift, b * lift);
 }
 
-/* The larger, or NaN if either is. */
-static inline double worse(double a, double b)
-{
-    return isnan(a) || a > b ? a : b;
-}
-
-/* The power of two that takes `size` into [1, 2), kept within 2^-1000 and 2^1000. */
-static inline double scale_for(double size)
-{
-    if (!isfinite(size))
-        return 1;
-    return size < 0x1p-1000 ? 0x1p1000 : size > 0x1p1000 ? 0x1p-1000 : ldexp(1, -ilogb(size));
-}
-
-/* Copies on the calling thread, obeying target.v.skip. */
+/* Copies on the calling thread, obeying target.v.skip. It leaves padding as it is. */
 void host_copy(array target, array source);
 /* The same, with as many threads as pay. */
 void host_copy_parallel(array target, array source);

@@ -3,7 +3,7 @@
 array simplified(array a)
 {
     if (a.v.rows <= 1 || a.v.cols == 0)
-        a.step = 1;
+        a.v.step = 1;
     if ((a.v.cols <= 1 || a.v.rows == 0) && (a.v.ld < max64(1, a.v.rows) || a.v.ld > INT32_MAX))
         a.v.ld = max64(1, a.v.rows);
     if (a.v.count == 1)
@@ -14,7 +14,7 @@ array simplified(array a)
 extent extent_of(array a)
 {
     const int64_t size = element_size(a.v.type);
-    const int64_t reaches[] = {(a.v.rows - 1) * a.step, (a.v.cols - 1) * a.v.ld,
+    const int64_t reaches[] = {(a.v.rows - 1) * a.v.step, (a.v.cols - 1) * a.v.ld,
                                (a.v.count - 1) * a.v.stride};
     extent e = {(uintptr_t)member(a.v, 0), (uintptr_t)member(a.v, 0) + (uintptr_t)size};
     for (int i = 0; i < 3; i++) {
@@ -87,7 +87,7 @@ bool overlap(array a, array b)
     for (int64_t sign = 1; sign >= -1; sign -= 2) {
         const array x = sign > 0 ? a : b;
         add_term(&t, sign * part, size / part);
-        add_term(&t, x.v.rows > 1 ? sign * size * x.step : 0, x.v.rows);
+        add_term(&t, x.v.rows > 1 ? sign * size * x.v.step : 0, x.v.rows);
         add_term(&t, x.v.cols > 1 ? sign * size * x.v.ld : 0, x.v.cols);
     }
     return can_add_up(t.at, t.count,

@@ -4,17 +4,16 @@
 
 #include "view.h"
 
-/* Whether its view alone describes it, as kernels and BLAS need. */
+/* As BLAS and most kernels need. */
 static inline bool is_column_major(array a)
 {
-    return a.step == 1 && a.v.ld >= max64(1, a.v.rows);
+    return a.v.step == 1 && a.v.ld >= max64(1, a.v.rows);
 }
 
-/* A list is on the device only if all its members are aligned. */
-static inline bool suits_kernels(array a)
+/* A list or a table is on the device only if all its members are aligned. */
+static inline bool is_aligned_on_device(array a)
 {
-    return on_device(a.space) && is_column_major(a) &&
-           (uintptr_t)a.v.data % (uintptr_t)element_size(a.v.type) == 0;
+    return on_device(a.space) && (uintptr_t)a.v.data % (uintptr_t)element_size(a.v.type) == 0;
 }
 
 /* Gives the steps that are never taken, such as the ld of one column, values that BLAS accepts. */

@@ -73,19 +73,23 @@ set_tests_properties(emulator.mistyped-argument PROPERTIES LABELS emulated
                      PASS_REGULAR_EXPRESSION "usage" FAIL_REGULAR_EXPRESSION "answer")
 
 # The library's own C objects, with its kernels compiled as C++.
-file(GLOB kernels CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/lib/backends/cuda/kernels/*.cu")
+file(GLOB_RECURSE kernels CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/lib/backends/cuda/*.cu")
 add_library(gpulu_emulated STATIC EXCLUDE_FROM_ALL ${kernels} $<TARGET_OBJECTS:gpulu_objects>)
 set_source_files_properties(${kernels} PROPERTIES LANGUAGE CXX)
 target_include_directories(gpulu_emulated PUBLIC
                            "${PROJECT_SOURCE_DIR}/include" "${PROJECT_SOURCE_DIR}/lib")
-target_compile_options(gpulu_emulated PRIVATE -xc++ ${kernel_options}
-                       -include "${CMAKE_CURRENT_SOURCE_DIR}/intrinsics.h")
+target_include_directories(gpulu_emulated PRIVATE "${PROJECT_SOURCE_DIR}/lib/backends/cuda")
+set(as_kernels -xc++ ${kernel_options} -include "${CMAKE_CURRENT_SOURCE_DIR}/intrinsics.h")
+target_compile_options(gpulu_emulated PRIVATE ${as_kernels})
 target_link_libraries(gpulu_emulated PUBLIC gpulu_emulator m)
 
 if(NOT TARGET gpulu_suite_objects)
     return()
 endif()
-add_executable(gpulu_suite_emulated)
+set(device_kernels "${PROJECT_SOURCE_DIR}/tests/suite/device_kernels.cu")
+add_executable(gpulu_suite_emulated "${device_kernels}")
+set_source_files_properties("${device_kernels}" PROPERTIES LANGUAGE CXX)
+target_compile_options(gpulu_suite_emulated PRIVATE ${as_kernels})
 target_link_libraries(gpulu_suite_emulated PRIVATE gpulu_suite_objects gpulu_emulated)
 set_target_properties(gpulu_suite_emulated PROPERTIES LINKER_LANGUAGE CXX)
 

@@ -1,7 +1,8 @@
-/* Stands in for lib/backends/cuda/kernels/intrinsics.cuh and for CUDA's built-in functions, so that
- * the kernels compile as plain C++. It is included first, and takes that file's guard. */
+/* Stands in for the two files named intrinsics.cuh and for CUDA's built-in functions, so that the
+ * kernels compile as plain C++. It is included first, and takes those files' guards. */
 #ifndef GPULU_INTRINSICS_CUH
 #define GPULU_INTRINSICS_CUH
+#define GPULU_DEVICE_INTRINSICS_CUH
 
 #include <cuda_fp16.h>
 #include <math.h>
@@ -107,9 +108,9 @@ template <typename A, typename B> constexpr std::common_type_t<A, B> max(A a, B 
     return b > a || a != a ? b : a;
 }
 
-template <typename T> T *opaque(T *pointer)
+template <typename T> T opaque(T value)
 {
-    return pointer;
+    return value;
 }
 
 /* No better than promised, and zero or infinite where the hardware flushes a subnormal number. */
@@ -126,6 +127,12 @@ template <typename Real> Real unfused_product(Real a, Real b)
 }
 
 /* ---- Within a warp and a block ---- */
+
+/* A launch that uses this asks for it at the start of its dynamic shared memory. */
+template <typename Object> Object &static_shared()
+{
+    return *reinterpret_cast<Object *>(shared_memory());
+}
 
 inline void __syncthreads(int line = __builtin_LINE())
 {

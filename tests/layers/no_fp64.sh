@@ -4,6 +4,7 @@
 set -euo pipefail
 ptx=$(mktemp)
 trap 'rm -f -- "$ptx"' EXIT
-"${@:2}" -std=c++17 -I"$1/include" -I"$1/lib" --ptx -o "$ptx" "$1/lib/backends/cuda/kernels/split.cu"
+"${@:2}" -std=c++17 -I"$1/include" -I"$1/lib" -I"$1/lib/backends/cuda" --ptx -o "$ptx" \
+    "$1/lib/backends/cuda/blas/split.cu"
 grep -q -m 1 '\.f32' "$ptx"
 ! grep '\.f64' "$ptx"

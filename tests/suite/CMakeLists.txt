@@ -24,6 +24,11 @@ gpulu_warnings(gpulu_suite_objects)
 
 add_executable(gpulu_suite)
 target_link_libraries(gpulu_suite PRIVATE gpulu_suite_objects gpulu_internal)
+if(GPULU_HAVE_CUDA)
+    target_sources(gpulu_suite PRIVATE device_kernels.cu)
+    set_target_properties(gpulu_suite PROPERTIES CUDA_STANDARD 17 CUDA_STANDARD_REQUIRED ON)
+    gpulu_warnings(gpulu_suite)
+endif()
 
 foreach(path cpu shuffled)
     add_test(NAME suite.${path} COMMAND gpulu_suite --path ${path})

@@ -149,7 +149,7 @@ static void host_batch_in_chunks(void)
 static void equal_members_among_failed_ones(void)
 {
     gpulu_context *c = fresh_context();
-    tune(c, "on_chip_inverse_order", 0);
+    tune(c, "inverse_order", 0);
     for (size_t s = 0; s < 3; s++) {
         const int64_t n = sized(70, 129, 129);
         const layout how = {.kind = s == 1 ? LISTED : STRIDED, .where = s == 2 ? HOST : home()};

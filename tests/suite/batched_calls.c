@@ -177,7 +177,7 @@ static gpulu_context *tuned(gpulu_context *c)
 {
     if (on(ON_GPU)) {
         tune(c, "batch_solve_from", 5);
-        tune(c, "warp_solve_order", 0);
+        tune(c, "column_solve_order", 0);
     }
     return c;
 }

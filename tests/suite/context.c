@@ -239,6 +239,7 @@ static void log_only_when_asked(void)
     EXPECT_TEXT(line, "gpulu: gpulu_dgesv");
     EXPECT_TEXT(line, path);
     EXPECT_TEXT(line, "40x40");
+    EXPECT_EQUAL(strstr(line, " kernel=") != NULL, strcmp(expected_path(), "native") == 0);
     EXPECT_TEXT(line, "a=host");
     EXPECT_TEXT(line, on(ON_GPU) ? "b=device" : "b=host");
     EXPECT_EQUAL((int64_t)strcspn(line, "\n") + 1, (int64_t)strlen(line));

@@ -138,6 +138,23 @@ static void column_major_stays_in_place(void)
     EXPECT_EQUAL(peaks[1], peaks[0]);
 }
 
+static void small_members_stay_in_place(void)
+{
+    static const int64_t orders[] = {4, 12, 36};
+    for (size_t i = 0; i < COUNT(orders); i++) {
+        int64_t peaks[ARRANGEMENTS];
+        for (arrangement order = 0; order < ARRANGEMENTS; order++) {
+            gpulu_context *c = fresh_context();
+            const layout how = {.where = home(), .order = order};
+            const operand *a = operand_of(c, random_batch(orders[i], orders[i], 40), how);
+            const operand *b = operand_of(c, random_batch(orders[i], 1, 40), how);
+            EXPECT_OK(gpulu_gesv(a->handle, b->handle));
+            peaks[order] = context_peak_memory(c);
+            EXPECT_EQUAL(peaks[order], peaks[0]);
+        }
+    }
+}
+
 static void auto_stays_on_the_gpu(void)
 {
     dense a = random_batch(40, 40, 2);
@@ -263,6 +280,7 @@ const test layout_tests[] = {
     {"other-calls", agree_with_column_major, "sdcz", ON_ALL, REDUCED},
     {"mask", mask, "Dz", ON_ALL, REDUCED},
     {"in-place", column_major_stays_in_place, "d", ON_BACKENDS, REDUCED},
+    {"small-in-place", small_members_stay_in_place, "d", ON_NATIVE, REDUCED},
     {"auto-stays-on-gpu", auto_stays_on_the_gpu, "Dz", ON_NATIVE, REDUCED},
     {"overlap", overlap_is_found_exactly, "sz", ON_CPU, REDUCED},
     {"refusals", refusals, "z", ON_BACKENDS, REDUCED},

@@ -108,7 +108,7 @@ static void chunks_and_large_members(void)
 {
     gpulu_context *c = fresh_context();
     tune_small(c);
-    tune(c, "variable_order", 0);
+    tune(c, "alone_above", 0);
     exercise_masks(c, random_batch(20, 20, 43), on_host(), home());
     exercise_masks(c, random_batch(140, 35, 7), on_host(), HOST);
     exercise_masks(c, random_batch(sized(40, 170, 170), sized(40, 170, 170), 7), at_home(), home());
@@ -211,12 +211,12 @@ static void refusals(void)
 
 #if GPULU_HAVE_CUDA
 
-static void check_graph(int64_t n, int64_t count, int64_t variable_order)
+static void check_graph(int64_t n, int64_t count, int64_t alone_above)
 {
     begin_case("n=%" PRId64 " count=%" PRId64, n, count);
     cudaStream_t stream = new_stream();
     gpulu_context *c = context_on(stream, true);
-    tune(c, "variable_order", variable_order);
+    tune(c, "alone_above", alone_above);
     masked m = masked_of(c, random_batch(n, n, count), at_home(), DEVICE);
     gpulu_matrix *a = m.stored->handle;
     set_pattern(&m, 0);

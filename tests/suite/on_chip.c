@@ -8,10 +8,10 @@ static const int64_t orders[] = {1,  2,  4,  5,  6,  7,  8,  9,  12, 13, 16,  17
 static gpulu_context *on_chip_context(void)
 {
     gpulu_context *c = fresh_context();
-    tune(c, "on_chip_order", 160);
-    tune(c, "fused_8_from", 9);
-    tune(c, "fused_16_from", 17);
-    tune(c, "fused_32_from", 33);
+    tune(c, "block_order", 160);
+    tune(c, "warp_8_from", 9);
+    tune(c, "warp_16_from", 17);
+    tune(c, "warp_32_from", 33);
     return c;
 }
 
@@ -79,7 +79,7 @@ static void by_strips(void)
     tune(c, "lanes_order", 0);
     for (int64_t n = 1; n <= 32; n += n < 8 ? 6 : 9)
         check_batch(c, n, 5, 1 + n % 4, varied((size_t)n));
-    tune(c, "on_chip_order", 64);
+    tune(c, "block_order", 64);
     for (int64_t n = 67; n <= sized(67, 170, 170); n += 31)
         check_batch(c, n, 5, 1, varied((size_t)n));
 }
@@ -103,6 +103,26 @@ static void tiny(void)
         check_batch(c, n, 37, 1 + n % 3, varied((size_t)n));
         exercise_ties(c, n, n, 40, at_home());
         exercise(c, zeros(n, n, 3), at_home());
+    }
+}
+
+static void kernels_are_named(void)
+{
+    static const struct {
+        int64_t n, count;
+        const char *name;
+    } cases[] = {{3, 5, "thread_getrf"}, {16, 5, "warp_getrf"},   {18, 5, "lanes_getrf"},
+                 {40, 5, "block_getrf"}, {100, 2, "block_panel"}, {40, 1, "short_panel"}};
+    gpulu_context *c = fresh_context();
+    tune(c, "warp_8_from", 9);
+    tune(c, "warp_16_from", 16);
+    tune(c, "warp_32_from", 32);
+    tune(c, "lanes_order", 20);
+    tune(c, "block_order", 40);
+    for (size_t i = 0; i < COUNT(cases); i++) {
+        dense a = random_batch(cases[i].n, cases[i].n, cases[i].count);
+        EXPECT_OK(gpulu_getrf(operand_of(c, a, at_home())->handle));
+        EXPECT_TEXT(context_kernels(c), cases[i].name);
     }
 }
 
@@ -140,6 +160,7 @@ const test on_chip_tests[] = {
     {"by-strips", by_strips, "sdcz", ON_NATIVE, REDUCED},
     {"ragged-panels", ragged_panels, "sdcz", ON_NATIVE, REDUCED},
     {"tiny", tiny, "sdcz", ON_NATIVE, REDUCED},
+    {"names", kernels_are_named, "d", ON_NATIVE, REDUCED},
     {"ties", ties, "sdcz", ON_NATIVE, REDUCED},
     {"graded-inverses", graded_inverses, "sDcz", ON_NATIVE, REDUCED},
     {0},

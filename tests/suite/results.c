@@ -139,6 +139,20 @@ static void failed_members(void)
     }
 }
 
+static void negative_norm_in_a_batch(void)
+{
+    const gpulu_matrix *lu = run_getrf(context(), random_batch(4, 4, 3), at_home()).stored->handle;
+    array *norms = array_blank(REAL64, 3, home());
+    array *rconds = array_blank(REAL64, 3, home());
+    array_write(norms, by_rows(3, 1, (const double complex[]){1, 1, -1}));
+    EXPECT_STATUS(gpulu_rcond(lu, norms->data, rconds->data), GPULU_INVALID_ARGUMENT);
+    EXPECT_TEXT(gpulu_last_error(), "norm");
+    EXPECT(array_unchanged(rconds));
+    array_write(norms, by_rows(3, 1, (const double complex[]){1, 1, -0.0}));
+    EXPECT_OK(gpulu_rcond(lu, norms->data, rconds->data));
+    EXPECT_NEAR(array_value(rconds, 2), 0, 0);
+}
+
 /* Factors made elsewhere may hold NaN anywhere. Member k has it in its k-th chosen place, and the
  * last member has none. */
 static void nan_in_given_factors(void)
@@ -224,5 +238,6 @@ const test result_tests[] = {
     {"failed-members", failed_members, "sdcz", ON_ALL, NORMAL},
     {"nan-in-given-factors", nan_in_given_factors, "SdcZ", ON_BACKENDS, REDUCED},
     {"strided-integers", strided_integers, "d", ON_ALL, REDUCED},
+    {"negative-norm", negative_norm_in_a_batch, "d", ON_BACKENDS, REDUCED},
     {0},
 };

@@ -80,7 +80,7 @@ static void wide_triangles(void)
     static const int64_t orders[] = {65, 130, 223, 256, 290};
     gpulu_context *c = fresh_context();
     tune(c, "few_columns", 0);
-    tune(c, "warp_solve_order", 0);
+    tune(c, "column_solve_order", 0);
     for (size_t s = 0; s < COUNT(orders) && orders[s] <= sized(223, 0, 290); s++) {
         if (!sampled(s))
             continue;
@@ -162,7 +162,7 @@ static void small_leaves(void)
     tune(c, "triangle_leaf", 16);
     tune(c, "panel_width", 4);
     tune(c, "few_columns", 0);
-    tune(c, "warp_solve_order", 0);
+    tune(c, "column_solve_order", 0);
     exercise_random(c, sized(18, 75, 75), sized(18, 75, 75), 1, at_home());
 }
 

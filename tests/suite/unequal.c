@@ -221,17 +221,63 @@ static void every_memory(void)
 static void huge_among_tiny(void)
 {
     gpulu_context *c = fresh_context();
-    tune(c, "variable_order", 20);
+    tune(c, "alone_above", 20);
     tune(c, "chunk_bytes", 4096);
     exercise_orders(c, orders, 8, on_host(), on_host());
     exercise_orders(c, orders, 7, at_home(), at_home());
+}
+
+/* Many members in each of several classes. The last class is too large for one kernel. */
+static void classes(void)
+{
+    static const int64_t largest[] = {4, 12, 40, 170};
+    const int64_t count = sized(24, 200, 200);
+    int64_t *n = scratch(count, sizeof *n);
+    int64_t *cols = scratch(count, sizeof *cols);
+    for (int64_t k = 0; k < count; k++) {
+        n[k] = largest[k % 4] - k / 4 % 5;
+        cols[k] = largest[k % 4] - k / 4 % 3;
+    }
+    gpulu_context *c = fresh_context();
+    if (dealt(0))
+        tune(c, "chunk_bytes", 1 << 20);
+    exercise_orders(c, n, count, dealt(1) ? on_host() : at_home(), at_home());
+    const unequal rectangles = unequal_of(c, n, cols, count, at_home());
+    EXPECT_OK(gpulu_getrf(rectangles.handle));
+    expect_factors(&rectangles, 0);
+}
+
+/* A padded copy does not fit, so each member is factored where it lies. */
+static void no_room_for_padding(void)
+{
+    static const int64_t n[] = {200, 199, 198, 197, 196, 195};
+    gpulu_context *c = fresh_context();
+    const unequal a = unequal_of(c, n, n, COUNT(n), at_home());
+    const unequal first = unequal_of(c, n, n, 1, at_home());
+    EXPECT_OK(gpulu_getrf(first.handle));
+    MUST(gpulu_set_option(c, GPULU_OPTION_MEMORY_LIMIT, context_peak_memory(c) + 65536));
+    EXPECT_OK(gpulu_getrf(a.handle));
+    expect_factors(&a, 0);
+}
+
+static void singular_after_a_sound_call(void)
+{
+    static const int64_t n[] = {6, 170, 169, 20, 9};
+    const unequal a = unequal_of(context(), n, n, COUNT(n), at_home());
+    const unequal b = sides_for(context(), &a, at_home());
+    EXPECT_OK(gpulu_gesv(a.handle, b.handle));
+    assign(column(a.values[1], 18), zeros(170, 1, 1));
+    refill(&a);
+    refill(&b);
+    EXPECT_STATUS(gpulu_gesv(a.handle, b.handle), GPULU_SINGULAR);
+    expect_solutions(&a, GPULU_NO_TRANS, &b, 0x2);
 }
 
 static void out_of_core(void)
 {
     const int64_t n[] = {3, streamed_order(), 0, 9};
     gpulu_context *c = limited_context(n[1], n[1]);
-    tune(c, "variable_order", 20);
+    tune(c, "alone_above", 20);
     const unequal a = unequal_of(c, n, n, 4, on_host());
     const unequal b = sides_for(c, &a, on_host());
     const int64_t limit = option(c, GPULU_OPTION_MEMORY_LIMIT);
@@ -381,7 +427,7 @@ static void write_mask(array *mask, uint32_t inactive)
 static void masks(void)
 {
     gpulu_context *c = fresh_context();
-    tune(c, "variable_order", 20);
+    tune(c, "alone_above", 20);
     for (size_t i = 0; i < 3; i++) {
         const unequal a = unequal_of(c, orders, orders, 8, i == 0 ? at_home() : on_host());
         const unequal b = sides_for(c, &a, i == 0 ? at_home() : on_host());
@@ -424,7 +470,7 @@ static void shapes_and_elements(void)
     static const int64_t rows[] = {2, 0, 30};
     static const int64_t cols[] = {3, 4, 5};
     gpulu_context *c = fresh_context();
-    tune(c, "variable_order", 20);
+    tune(c, "alone_above", 20);
     unequal a = members_of(rows, cols, 3, at_home());
     const size_t bytes = sizeof rows;
     int64_t *placed = memory_new(home(), bytes);
@@ -513,7 +559,7 @@ static void allocation_failures(void)
     for (int64_t nth = 1; status != GPULU_OK && EXPECT(nth < 100); nth++) {
         begin_case("allocation %" PRId64, nth);
         gpulu_context *c = fresh_context();
-        tune(c, "variable_order", 20);
+        tune(c, "alone_above", 20);
         unequal a = members_of(orders, orders, 5, on_host());
         const unequal b = sides_for(c, &a, on_host());
         const int64_t before = allocation_count();
@@ -546,7 +592,7 @@ static int watch(double fraction, void *user)
 static void progress_is_that_of_the_whole(void)
 {
     gpulu_context *c = fresh_context();
-    tune(c, "variable_order", 20);
+    tune(c, "alone_above", 20);
     const unequal a = unequal_of(c, orders, orders, 8, at_home());
     watcher w = {-1, 2};
     MUST(gpulu_set_progress(c, watch, &w));
@@ -562,7 +608,7 @@ static void graph(void)
 {
     cudaStream_t stream = new_stream();
     gpulu_context *c = context_on(stream, true);
-    tune(c, "variable_order", 35);
+    tune(c, "alone_above", 35);
     const unequal a = unequal_of(c, orders, orders, 8, at_home());
     const unequal b = sides_for(c, &a, at_home());
     array *mask = array_blank(INT32, 8, DEVICE);
@@ -602,6 +648,9 @@ const test unequal_tests[] = {
     {"operations", every_operation, "sDcZ", ON_ALL, REDUCED},
     {"memories", every_memory, "sdcz", ON_ALL, REDUCED},
     {"huge-among-tiny", huge_among_tiny, "Sz", ON_ALL, REDUCED},
+    {"classes", classes, "sDcz", ON_BACKENDS, REDUCED},
+    {"no-room-for-padding", no_room_for_padding, "d", ON_NATIVE, REDUCED},
+    {"singular-later", singular_after_a_sound_call, "d", ON_BACKENDS, REDUCED},
     {"out-of-core", out_of_core, "d", ON_BACKENDS, REDUCED},
     {"rectangles", rectangles_and_ties, "sdcz", ON_BACKENDS, REDUCED},
     {"equal-and-tiny", equal_members_and_tiny_pivots, "sdcz", ON_BACKENDS, REDUCED},

@@ -239,7 +239,7 @@ static void unequal_members(void)
     int32_t info[MEMBERS];
     double log_abs[MEMBERS];
     gpulu_matrix *m = NULL;
-    tune(c, "variable_order", 100);
+    tune(c, "alone_above", 100);
     for (int k = 0; k < MEMBERS; k++) {
         factors[k] = exact_factors(rows[k], cols[k], 1, 4);
         arrays[k] =

@@ -190,8 +190,9 @@ static const lu_table lu_kernels = {
     .apply_mask = cpu_apply_mask,
     .compute_info = cpu_compute_info,
     .det = cpu_det,
-    .getrf_fused = cpu_getrf_fused,
-    .getrs_fused = cpu_getrs_fused,
+    .estimate = cpu_estimate,
+    .takes_batch = cpu_takes_batch,
+    .run_batch = cpu_run_batch,
 };
 
 const backend *cpu_backend(void)

@@ -36,8 +36,8 @@ void cpu_trsm_left(const queue *q, triangle part, gpulu_trans trans, view t, vie
 void cpu_trsm_right(const queue *q, triangle part, view t, view b);
 void cpu_trsv(const queue *q, triangle part, gpulu_trans trans, view t, view b);
 void cpu_laswp_trsm(const queue *q, view left, view l, view right, pivots p);
-void cpu_getrf_fused(const queue *q, view a, pivots p, int32_t *info);
-void cpu_getrs_fused(const queue *q, view lu, pivots p, gpulu_trans trans, view b);
+bool cpu_takes_batch(const queue *q, const batch_job *job);
+void cpu_run_batch(const queue *q, const batch_job *job);
 void cpu_compute_info(const queue *q, view lu, bool whole, int32_t *info);
 
 /* elementwise.c */
@@ -53,6 +53,7 @@ void cpu_gather(const queue *q, view target, view source, axis along, const int3
 void cpu_permute(const queue *q, view a, view spare, axis along, const int32_t *map);
 void cpu_exchange(const queue *q, exchange move, view a, view copy);
 void cpu_det(const queue *q, view lu, pivots p, const int32_t *info, determinants out);
+void cpu_estimate(const queue *q, const estimation *e);
 
 static inline bool skipped(view v, int64_t k)
 {

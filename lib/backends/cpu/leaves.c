@@ -113,7 +113,7 @@ void cpu_compute_info(const queue *q, view lu, bool whole, int32_t *info)
     }
 }
 
-void cpu_getrf_fused(const queue *q, view a, pivots p, int32_t *info)
+static void factor_batch(const queue *q, view a, pivots p, int32_t *info)
 {
     if (!a.skip) {
         cpu_getrf_panel(q, a, p);
@@ -128,11 +128,24 @@ void cpu_getrf_fused(const queue *q, view a, pivots p, int32_t *info)
     }
 }
 
-void cpu_getrs_fused(const queue *q, view lu, pivots p, gpulu_trans trans, view b)
+static void solve_batch(view lu, pivots p, gpulu_trans trans, view b)
 {
-    (void)q;
     for (int64_t k = 0; k < b.count; k++)
         for (int64_t j = 0; j < b.cols && !skipped(b, k); j++)
             loops[b.type].solve(trans, member(lu, k), lu.ld, member_pivots(p, k).data, p.length,
                                 member(b, k) + j * b.ld * element_size(b.type));
+}
+
+bool cpu_takes_batch(const queue *q, const batch_job *job)
+{
+    return (job->operation == BATCH_GETRF || job->operation == BATCH_GETRS) &&
+           max64(job->a.rows, job->a.cols) <= tuned(q, job->a)->small_order;
+}
+
+void cpu_run_batch(const queue *q, const batch_job *job)
+{
+    if (job->operation == BATCH_GETRF)
+        factor_batch(q, job->a, job->p, job->info);
+    else
+        solve_batch(job->a, job->p, job->trans, job->b);
 }

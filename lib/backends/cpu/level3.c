@@ -17,13 +17,13 @@ enum { PIECE_ROWS = 256, PIECE_COLS = 192 };
 
 /* Entry (i, k) of a triangle, or unknown i of system k, is i * down + k * across elements in.
  * Transposing, and counting backwards, make every solve a forward one with a lower triangle. */
-typedef struct strided {
+typedef struct stepped {
     void *data;
     int64_t down, across;
-} strided;
+} stepped;
 
 typedef struct forward_solve {
-    strided t, x;
+    stepped t, x;
     int64_t order, systems;
     bool unit, conjugate;
 } forward_solve;

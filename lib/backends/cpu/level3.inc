@@ -177,7 +177,7 @@ INLINE void NAME(move_unknown)(bool load, NAME(unknown) * x, const forward_solve
 
 CLONED_FOR("fma") static void NAME(trsm)(const forward_solve *s)
 {
-    const strided t = s->t;
+    const stepped t = s->t;
     const bool conjugate = s->conjugate;
     _Alignas(64) NAME(unknown) x[OWN_TRSM_ORDER];
     for (int64_t first = 0; first < s->systems; first += SYSTEMS) {

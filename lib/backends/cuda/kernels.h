@@ -4,6 +4,7 @@
 #define GPULU_KERNELS_H
 
 #include <cuda_runtime_api.h>
+#include <math.h>
 
 #ifdef __cplusplus
 /* Keeps <complex> out of the kernels, which have their own. */
@@ -118,44 +119,24 @@ cudaError_t launch_trsm_right(const launcher *on, triangle part, view t, view b)
 
 /* wide_trsm.cu: launch_trsm_left for one matrix, with any distance between the rows of b. */
 int64_t widest_triangle(datatype type, int shared_bytes);
-cudaError_t launch_wide_trsm(const launcher *on, triangle part, gpulu_trans trans, view t, array b);
+cudaError_t launch_wide_trsm(const launcher *on, triangle part, gpulu_trans trans, view t, view b);
 
 /* trsv.cu */
 int64_t trsv_message_bytes(view t, int64_t right_sides);
 cudaError_t launch_trsv(const launcher *on, triangle part, gpulu_trans trans, view t, view b);
 
-/* small_factor.cu and small_solve.cu */
-cudaError_t launch_getrf_fused(const launcher *on, view a, pivots p, int32_t *info, bool searches);
-/* With `info`, these two are getrs_checking and getri_checking. */
-cudaError_t launch_getrs_fused(const launcher *on, view lu, pivots p, gpulu_trans trans, view b,
-                               int32_t *info);
-cudaError_t launch_getri_fused(const launcher *on, view lu, pivots p, view inverse, int32_t *info);
+/* What each kernel in batch/ gives to the table there. */
+typedef struct batch_kernel {
+    /* Whether it is built for the job's shapes, and the device has the shared memory. */
+    bool (*fits)(const launcher *on, const batch_job *job);
+    cudaError_t (*launch)(const launcher *on, const batch_job *job);
+} batch_kernel;
 
-/* on_chip_s.cu and its kin. Above this order they only invert. */
-enum { LARGEST_SOLVED_BY_LANES = 32 };
-
-typedef struct on_chip_kernels {
-    bool (*fits)(const launcher *on, int64_t order);
-    cudaError_t (*launch)(const launcher *on, view a, pivots p, int32_t *info, view b, bool invert);
-} on_chip_kernels;
-
-extern const on_chip_kernels on_chip_kernels_s, on_chip_kernels_d, on_chip_kernels_c,
-    on_chip_kernels_z;
-
-/* strips.cu */
-bool fits_by_strips(const launcher *on, view a, int64_t right_sides);
-cudaError_t launch_by_strips(const launcher *on, view a, pivots p, int32_t *info, view b);
-
-/* tiny.cu */
-bool is_tiny(view a);
-cudaError_t launch_tiny(const launcher *on, view a, pivots p, int32_t *info, view b);
-
-/* warp_solve.cu: launch_getrs_fused above order 32. */
-cudaError_t launch_warp_solve(const launcher *on, view lu, pivots p, gpulu_trans trans, view b,
-                              int32_t *info);
+/* estimate.cu */
+cudaError_t launch_estimate(const launcher *on, const estimation *e);
 
 /* elementwise.cu */
-cudaError_t launch_copy(const launcher *on, array target, array source);
+cudaError_t launch_copy(const launcher *on, view target, view source);
 cudaError_t launch_fill(const launcher *on, view a, filling with);
 cudaError_t launch_scale(const launcher *on, view a, const void *alpha);
 cudaError_t launch_convert(const launcher *on, view target, view source, scaling by, bool add);
@@ -165,6 +146,7 @@ cudaError_t launch_permute(const launcher *on, view a, view spare, axis along, c
 cudaError_t launch_exchange(const launcher *on, exchange move, view a, view copy);
 cudaError_t launch_clamp(const launcher *on, int32_t *target, const int32_t *source, int64_t length,
                          int32_t low, int32_t high, bool report);
+cudaError_t launch_apply_mask(const launcher *on, masking m);
 cudaError_t launch_convert_pivots(const launcher *on, pivot_conversion how, view a, pivots p,
                                   int64_t *wide);
 /* Writes the addresses of each view's members, one view after another. */

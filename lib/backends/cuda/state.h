@@ -3,6 +3,7 @@
 #define GPULU_CUDA_STATE_H
 
 #include <pthread.h>
+#include <string.h>
 
 #include "backends/backend.h"
 #include "backends/cuda/kernels.h"
@@ -92,6 +93,17 @@ static inline const launcher *on(const queue *q)
     return &cuda_queue_of(q)->on;
 }
 
+/* Adds a name to those that the log shows for this call. */
+static inline void note_kernel(engine *e, const char *name)
+{
+    size_t used = strlen(e->kernels);
+    if (strstr(e->kernels, name) || used + strlen(name) + 2 > sizeof e->kernels)
+        return;
+    if (used > 0)
+        e->kernels[used++] = '+';
+    memcpy(e->kernels + used, name, strlen(name) + 1);
+}
+
 /* errors.c. The checks keep the engine's first failure. */
 gpulu_status status_of(cudaError_t error, const char *doing);
 void check(engine *e, cudaError_t error, const char *doing);
@@ -106,7 +118,7 @@ const char *why_cuda_has_ended(void);
  * have run, we free nothing on the device. */
 void watch_for_exit(void);
 
-/* tuning.c */
+/* tuning/tuning.c */
 int device_attribute(int device, enum cudaDeviceAttr which);
 /* The device's own, or the profile's unless that is NULL. It starts no CUDA context. */
 gpulu_status find_traits(int device, const gpu_traits *profile, gpu_traits *traits);
@@ -160,14 +172,18 @@ bool ring_grow(cuda_state *s, int lanes);
 void ring_close(cuda_state *s, bool alive);
 void cuda_copy(const queue *q, array target, array source);
 
-/* panel.c */
+/* batch/table.c */
+bool cuda_takes_batch(const queue *q, const batch_job *job);
+void cuda_run_batch(const queue *q, const batch_job *job);
+
+/* panel/table.c */
 int64_t panel_message_bytes(const device_limits *limits, int64_t rows);
 /* Takes the scratch that all queues' panels share. */
 void panel_scratch(engine *e, const workspace_query *query, bump_allocator *memory);
 int64_t cuda_panel_width(const queue *q, view a);
 void cuda_getrf_panel(const queue *q, view a, pivots p);
 
-/* cublas.c */
+/* blas/cublas.c */
 gpulu_status blas_prepare(engine *e, bool capturing);
 void blas_close(cuda_state *s, bool alive);
 /* The handle, set up for this queue and math mode. */
@@ -177,18 +193,18 @@ cublasHandle_t blas_on(const queue *q, datatype type);
 /* cuBLAS's gemm, on single matrices, with the handle as one of those two has set it up. */
 void single_gemm(const queue *q, cublasHandle_t blas, product p);
 
-/* split.c */
+/* blas/split.c */
 void split_scratch_take(split_scratch *s, bump_allocator *memory, datatype type, int64_t rows,
                         int64_t cols);
 void split_subtract(const queue *q, view c, view a, view b);
 
-/* emulation.c */
+/* blas/emulation.c */
 /* The workspace that cuBLAS needs to emulate the call's products; 0 if it is not to. */
 int64_t emulation_bytes(const tuning *t, const workspace_query *query);
 bool suits_emulation(const queue *q, product p);
 void emulated_gemm(const queue *q, product p);
 
-/* gemm.c */
+/* blas/gemm.c */
 void gemm_scratch(engine *e, const workspace_query *query, bump_allocator *memory);
 void cuda_gemm(const queue *q, product p);
 

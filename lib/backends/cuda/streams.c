@@ -1,5 +1,4 @@
-/* The streams behind the queues, the caller's among them, and the multiprocessors that they have.
- */
+/* The streams behind the queues, the caller's among them, and their multiprocessors. */
 #include "backends/cuda/state.h"
 #include "support/error.h"
 

@@ -40,7 +40,7 @@ void ring_close(cuda_state *s, bool alive)
 /* Whether it is one run of columns, ld apart. */
 static bool is_regular(array a)
 {
-    return !a.v.list && a.step == 1 && a.v.ld >= a.v.rows &&
+    return !a.v.list && !is_selected(&a.v) && a.v.step == 1 && a.v.ld >= a.v.rows &&
            a.v.ld * element_size(a.v.type) <= INT32_MAX &&
            (a.v.count == 1 || a.v.stride == a.v.ld * a.v.cols);
 }
@@ -64,7 +64,7 @@ static cudaError_t cross(const launcher *where, array target, array source)
     const view v = source.v;
     target.v.skip = NULL;
     if (!suits_dma(target, source))
-        return launch_copy(where, target, source);
+        return launch_copy(where, target.v, source.v);
     if (is_contiguous(target) && is_contiguous(source))
         return cudaMemcpyAsync(member(target.v, 0), member(v, 0), (size_t)view_bytes(v),
                                cudaMemcpyDefault, where->stream);
@@ -136,13 +136,10 @@ static cudaError_t through_ring(const queue *q, array host, array device, bool u
 
 static array located_member(array a, int64_t k)
 {
-    a = array_members(a, k, 1);
-    if (a.space == SPACE_MIXED && a.v.list) {
-        a.v.data = a.v.list[0];
-        a.v.list = NULL;
-        a.space = probe_space(a.v.data);
-    }
-    return a;
+    if (a.space != SPACE_MIXED)
+        return array_members(a, k, 1);
+    const view one = single_member(a.v, k);
+    return in_space(one, is_empty(one) ? SPACE_HOST : probe_space(one.data));
 }
 
 /* One copy may not span pinned and pageable memory, nor two pinned ranges. */
@@ -154,20 +151,26 @@ static bool is_pinned_in_one_piece(array a)
     return (uintptr_t)member(a.v, 0) + (uintptr_t)view_span(a.v) <= range.start + range.bytes;
 }
 
-void cuda_copy(const queue *q, array target, array source)
+/* All but padding. */
+static void copy_elements(const queue *q, array target, array source)
 {
     if (is_empty(source.v) || stopped(q))
         return;
     if (target.space == SPACE_MIXED || source.space == SPACE_MIXED) {
-        for (int64_t k = 0; k < source.v.count; k++)
-            cuda_copy(q, located_member(target, k), located_member(source, k));
+        for (int64_t k = 0; k < source.v.count; k++) {
+            array to = located_member(target, k);
+            array from = located_member(source, k);
+            to.v.rows = from.v.rows = min64(to.v.rows, from.v.rows);
+            to.v.cols = from.v.cols = min64(to.v.cols, from.v.cols);
+            copy_elements(q, to, from);
+        }
         return;
     }
     const bool upward = on_host(source.space);
     const array host = upward ? source : target;
     cudaError_t error = cudaSuccess;
     if (on_device(target.space) && on_device(source.space)) {
-        error = launch_copy(on(q), target, source);
+        error = launch_copy(on(q), target.v, source.v);
     } else if (on_host(target.space) && on_host(source.space)) {
         error = cudaStreamSynchronize(on(q)->stream);
         host_copy_parallel(target, source);
@@ -181,4 +184,23 @@ void cuda_copy(const queue *q, array target, array source)
             error = through_ring(q, host, upward ? target : source, upward);
     }
     check(q->engine, error, "a copy");
+}
+
+/* A kernel pads as it copies. So for unequal members that the host moves, their copy on the device
+ * is copied onto itself. */
+static void pad_copy(const queue *q, view copy, array members)
+{
+    if (on_device(members.space) || !members.v.selection.entries[HOST_SIDE] || stopped(q))
+        return;
+    copy.selection = members.v.selection;
+    copy.selection.is_copy = true;
+    check(q->engine, launch_copy(on(q), copy, copy), "padding a copy");
+}
+
+void cuda_copy(const queue *q, array target, array source)
+{
+    if (target.v.type == TYPE_INT32) /* that also forces pivots into their members */
+        pad_copy(q, source.v, target);
+    copy_elements(q, target, source);
+    pad_copy(q, target.v, source);
 }

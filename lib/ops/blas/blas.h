@@ -83,5 +83,7 @@ void stream_close(const strip_stream *s);
 /* substitution.c: trsm_left with one triangle of the factors, which may be a tall LOWER trapezoid
  * if it is not transposed. */
 void substitute(const queue *q, const factors *f, triangle part, gpulu_trans trans, view b);
+/* Whether that is one trsv for resident factors. */
+bool takes_trsv(const queue *q, view b);
 
 #endif

@@ -1,15 +1,21 @@
 /* Forward and back substitution, a block column of the factors at a time. */
 #include "ops/blas/blas.h"
 
-void substitute(const queue *q, const factors *f, triangle part, gpulu_trans trans, view b)
+bool takes_trsv(const queue *q, view b)
 {
-    const view lu = f->lu.v;
     const tuning *t = tuned(q, b);
     /* trsv reads the factors again for every few columns, which costs nothing until a batch fills
      * the device. */
     const int64_t few =
         b.count < t->batch_solve_from ? t->few_columns : min64(t->few_columns, BATCH_SOLVE_COLUMNS);
-    if (!f->streamed && b.cols <= few && lu.rows > t->triangle_leaf) {
+    return b.cols <= few && b.rows > t->triangle_leaf;
+}
+
+void substitute(const queue *q, const factors *f, triangle part, gpulu_trans trans, view b)
+{
+    const view lu = f->lu.v;
+    const tuning *t = tuned(q, b);
+    if (!f->streamed && takes_trsv(q, b)) {
         if (!stopped(q))
             q->blas->trsv(q, part, trans, lu, b);
         return;

@@ -68,8 +68,8 @@ static void refined_run(const task *t, const chunk *k)
     note_failure(&t->request->failure, report.info, k->first);
     if (report.info == 0)
         task_copy(t, caller_part(t, k, OPERAND_X), resident(&q, s.x));
-    task_report(t, k, OPERAND_VALUE_0, &report.backward_error);
-    task_report(t, k, OPERAND_VALUE_1, &report.iterations);
+    task_report(t, k, REFINED_ERROR, &report.backward_error);
+    task_report(t, k, REFINED_STEPS, &report.iterations);
 }
 
 /* The factorization, and about a quarter more for the refinement. */
@@ -89,9 +89,9 @@ static const variant variants[] = {{"refined", in_core, refined_workspace, refin
 const operation gesv_mixed_operation = {
     .operands = {[OPERAND_A] = READ,
                  [OPERAND_B] = READ,
-                 [OPERAND_X] = WRITE | UNSTAGED,
-                 [OPERAND_VALUE_0] = WRITE | UNSTAGED,
-                 [OPERAND_VALUE_1] = WRITE | UNSTAGED},
+                 [OPERAND_X] = MATRIX | WRITE | UNSTAGED,
+                 [REFINED_ERROR] = WRITE | UNSTAGED,
+                 [REFINED_STEPS] = WRITE | UNSTAGED},
     .variants = variants,
     .flops = gesv_mixed_flops,
     .cpu_is_faster = has_small_members,

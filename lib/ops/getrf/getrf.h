@@ -34,7 +34,7 @@ void getrf_out_of_core_run(const task *t, const chunk *k);
 void getrf_vendor_workspace(const task *t, workspace_needs *needs);
 void getrf_vendor_run(const task *t, const chunk *k);
 
-/* getrf.c: fused or blocked, for an algorithm that factors a matrix of its own. */
+/* getrf.c: one kernel or blocked, for an algorithm that factors a matrix of its own. */
 void getrf(const queue *q, view a, pivots p, int32_t *info, const workspace *w);
 
 #endif

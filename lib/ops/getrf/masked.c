@@ -1,7 +1,6 @@
-/* getrf under a mask, beyond the fused kernels. Up to variable_order, the kernel for unequal
- * batches skips members by itself. The other algorithms cannot, since gemm cannot. So a call that
- * may wait reads the mask and factors the runs of active members. One that may not factors a copy
- * of every member, and keeps the results of the active ones. */
+/* getrf under a mask, where one kernel cannot do it. gemm cannot skip a member, so it works on a
+ * copy of the active ones, with gaps for the others. If members are few and large, or on the CPU, a
+ * call that may wait reads the mask instead, and factors the runs of active members. */
 #include "ops/getrf/getrf.h"
 
 void for_each_active_run(const task *t, const chunk *k,
@@ -30,22 +29,15 @@ bool getrf_masked_applies(const task *t)
     return in_core(t) && is_masked(t->request);
 }
 
-/* A single matrix is better spread over the device. */
-static bool kernel_skips(const task *t)
-{
-    return t->queue.lu->variable && t->a.count > 1 &&
-           max64(t->a.rows, t->a.cols) <= tuned(&t->queue, t->a)->variable_order;
-}
-
 static bool works_on_copy(const task *t)
 {
-    return t->async && on_device(t->request->operands[OPERAND_A].space);
+    const bool many =
+        t->chunk > 1 && max64(t->a.rows, t->a.cols) <= tuned(&t->queue, t->a)->alone_above;
+    return many || (t->async && on_device(t->request->operands[OPERAND_A].space));
 }
 
 void getrf_masked_workspace(const task *t, workspace_needs *needs)
 {
-    if (kernel_skips(t))
-        return;
     getrf_blocked_workspace(t, needs);
     if (!works_on_copy(t))
         return;
@@ -66,10 +58,12 @@ static void factor_copy(const task *t, const chunk *k)
 {
     const queue *q = &t->queue;
     const workspace none = {nothing_like(k->a), NULL};
-    const view copy = work_like(&t->work, k->a);
+    view copy = work_like(&t->work, k->a);
     const int64_t length = k->p.length;
     int32_t *info = t->memory;
     const pivots p = {info + k->count, length, length, 0};
+    copy.selection = k->a.selection;
+    copy.skip = k->count > 1 ? k->a.skip : NULL; /* one matrix's fastest kernels cannot skip */
     copy_view(q, copy, k->a);
     getrf_blocked(q, copy, p, &none);
     if (!stopped(q))
@@ -81,16 +75,7 @@ static void factor_copy(const task *t, const chunk *k)
 
 void getrf_masked_run(const task *t, const chunk *k)
 {
-    const variable_job job = {.step = VARIABLE_GETRF,
-                              .a = {k->a, NULL, false},
-                              .count = k->count,
-                              .largest = k->a.rows,
-                              .active = k->active,
-                              .pivots = k->p.data,
-                              .info = k->info};
-    if (kernel_skips(t))
-        t->queue.lu->variable(&t->queue, &job);
-    else if (works_on_copy(t))
+    if (works_on_copy(t))
         factor_copy(t, k);
     else
         for_each_active_run(t, k, getrf_blocked_run);

@@ -67,17 +67,16 @@ static void vendor_run(const task *t, const chunk *k)
     mark_failed(t, k, k->a);
 }
 
-static bool fused_applies(const task *t)
+static bool one_kernel_applies(const task *t)
 {
-    return in_core(t) && t->queue.lu->getri_fused &&
-           t->a.rows <= tuned(&t->queue, t->a)->small_order;
+    return one_kernel_does(t, BATCH_GETRI);
 }
 
-static void fused_run(const task *t, const chunk *k)
+static void one_kernel_run(const task *t, const chunk *k)
 {
-    view lu = k->a;
-    lu.skip = failed_members(t, k);
-    t->queue.lu->getri_fused(&t->queue, lu, k->p);
+    batch_job job = job_of(t, k, BATCH_GETRI);
+    job.a.skip = failed_members(t, k);
+    t->queue.lu->run_batch(&t->queue, &job);
     mark_failed(t, k, k->a);
 }
 
@@ -151,7 +150,7 @@ static void blocked_run(const task *t, const chunk *k)
 
 static const variant variants[] = {
     {"vendor", vendor_applies, vendor_workspace, vendor_run, NULL},
-    {"fused", fused_applies, NULL, fused_run, NULL},
+    {"one kernel", one_kernel_applies, finds_members, one_kernel_run, NULL},
     {"blocked", in_core, blocked_workspace, blocked_run, NULL},
     {"out-of-core", is_streamed, getri_out_of_core_workspace, getri_out_of_core_run, NULL},
     {0},

@@ -146,21 +146,21 @@ static void vendor_run(const task *t, const chunk *k)
     solve_in_pieces(t, k, 0, vendor_solve);
 }
 
-static bool fused_applies(const task *t)
+static bool one_kernel_applies(const task *t)
 {
-    const view sides = packed(t->a.type, NULL, t->a.rows, solves_for(t->request), t->chunk);
-    return in_core(t) && getrs_fits_one_kernel(&t->queue, sides);
+    return getrs_is_one_kernel(t, solves_for(t->request));
 }
 
-static view fused_solve(const task *t, const chunk *k, const unit_vectors *e)
+static view one_kernel_solve(const task *t, const chunk *k, const unit_vectors *e)
 {
-    t->queue.lu->getrs_fused(&t->queue, k->a, k->p, e->trans, e->x);
+    const factors f = factors_of(t, k);
+    getrs(&t->queue, &f, e->trans, e->x, &t->work);
     return e->x;
 }
 
-static void fused_run(const task *t, const chunk *k)
+static void one_kernel_run(const task *t, const chunk *k)
 {
-    solve_in_pieces(t, k, 0, fused_solve);
+    solve_in_pieces(t, k, 0, one_kernel_solve);
 }
 
 static void trimmed_workspace(const task *t, workspace_needs *needs)
@@ -249,14 +249,14 @@ static bool cpu_is_faster(const tuning *gpu, const request *r)
 static const variant variants[] = {
     {"whole", whole_applies, whole_workspace, whole_run, NULL},
     {"vendor", vendor_applies, vendor_workspace, vendor_run, NULL},
-    {"fused", fused_applies, pieces_workspace, fused_run, NULL},
+    {"one kernel", one_kernel_applies, pieces_workspace, one_kernel_run, NULL},
     {"trimmed", always, trimmed_workspace, trimmed_run, NULL},
     {0},
 };
 
 const operation getri_block_operation = {
     .operands = {[OPERAND_A] = READ,
-                 [OPERAND_X] = WRITE | UNSTAGED,
+                 [OPERAND_X] = MATRIX | WRITE | UNSTAGED,
                  [OPERAND_PIVOTS] = READ,
                  [OPERAND_INFO] = READ},
     .variants = variants,

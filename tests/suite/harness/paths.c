@@ -34,7 +34,7 @@ gpulu_status create_context(gpulu_context **made)
         tune_small(*made);
     /* Otherwise a warp would do nearly every solve of so small a size. */
     if (on(ON_GPU) && suite.level == REDUCED)
-        tune(*made, "warp_solve_order", 40);
+        tune(*made, "column_solve_order", 40);
     return gpulu_set_option(*made, GPULU_OPTION_ALGORITHM, algorithm());
 }
 

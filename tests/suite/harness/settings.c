@@ -35,7 +35,7 @@ void tune_small(gpulu_context *context)
         {"tiles_try_from", 20},
         {"tile_rows", 90},
         {"tile_order", 40},
-        {"warp_solve_order", 0},
+        {"column_solve_order", 0},
         {"wide_triangle_vectors", 40},
     };
     for (size_t s = 0; s < COUNT(small); s++)

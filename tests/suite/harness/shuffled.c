@@ -25,6 +25,8 @@ typedef struct step {
     scaling by;
     product product;
     masking masking;
+    estimation estimation;
+    batch_job job;
     int choice[2];
     int64_t number[3];
     const void *in;
@@ -301,8 +303,9 @@ void shuffled_install(void)
         .apply_mask = defer_apply_mask,
         .compute_info = defer_compute_info,
         .det = defer_det,
-        .getrf_fused = defer_getrf_fused,
-        .getrs_fused = defer_getrs_fused,
+        .estimate = defer_estimate,
+        .takes_batch = takes_batch,
+        .run_batch = defer_batch,
     };
     static const backend tables = {&runtime, &blas, &lu};
     context_replace_cpu_backend(&tables);

@@ -217,22 +217,27 @@ static void defer_det(const queue *q, view lu, pivots p, const int32_t *info, de
     enqueue(q, (step){.run = run_det, .v = {lu}, .p = p, .in = info, .out = {out.first, out.second, out.exponent}});
 }
 
-static void run_getrf_fused(const queue *q, const step *s)
+static void run_estimate(const queue *q, const step *s)
 {
-    q->lu->getrf_fused(q, s->v[0], s->p, s->out[0]);
+    q->lu->estimate(q, &s->estimation);
 }
 
-static void defer_getrf_fused(const queue *q, view a, pivots p, int32_t *info)
+static void defer_estimate(const queue *q, const estimation *e)
 {
-    enqueue(q, (step){.run = run_getrf_fused, .v = {a}, .p = p, .out = {info}});
+    enqueue(q, (step){.run = run_estimate, .estimation = *e});
 }
 
-static void run_getrs_fused(const queue *q, const step *s)
+static bool takes_batch(const queue *q, const batch_job *job)
 {
-    q->lu->getrs_fused(q, s->v[0], s->p, (gpulu_trans)s->choice[0], s->v[1]);
+    return cpu_backend()->lu->takes_batch(q, job);
 }
 
-static void defer_getrs_fused(const queue *q, view lu, pivots p, gpulu_trans trans, view b)
+static void run_batch(const queue *q, const step *s)
 {
-    enqueue(q, (step){.run = run_getrs_fused, .v = {lu, b}, .p = p, .choice = {trans}});
+    q->lu->run_batch(q, &s->job);
+}
+
+static void defer_batch(const queue *q, const batch_job *job)
+{
+    enqueue(q, (step){.run = run_batch, .job = *job});
 }

@@ -1,13 +1,13 @@
 /* Written by gpulu_tune, for s, d, c and z. lib/tuning.h says what each means.
  * GPU: NVIDIA H200, under GPULU_PROFILE. CUDA 13.0. */
 TUNED(lanes_order, 32, 29, 28, 20)
-TUNED(fused_8_from, 9, 9, 9, 7)
-TUNED(fused_16_from, 13, 10, 13, 11)
-TUNED(fused_32_from, 25, 25, 25, 29)
-TUNED(on_chip_order, 160, 112, 112, 80)
+TUNED(warp_8_from, 9, 9, 9, 7)
+TUNED(warp_16_from, 13, 10, 13, 11)
+TUNED(warp_32_from, 25, 25, 25, 29)
+TUNED(block_order, 160, 112, 112, 80)
 TUNED(two_row_order, 54, 58, 64, 56)
 TUNED(three_row_order, 73, 75, 68, 64)
-TUNED(on_chip_inverse_order, 160, 160, 160, 160)
+TUNED(inverse_order, 160, 160, 160, 160)
 TUNED(short_rows, 1024, 1024, 1024, 512)
 TUNED(cluster_blocks, 16, 16, 16, 16)
 TUNED(panel_threads, 192, 128, 128, 128)
