@@ -73,7 +73,7 @@ tidy() {
         grep -o -e '-isystem [^ ]*' | tr -d ' ')
     for file; do
         if ((${#cuda_includes[@]} == 0)) &&
-            [[ ${file#"$root/"} =~ ^(lib/backends/cuda|bench|tests/emulator)/|\.cu$ ]]; then
+            [[ ${file#"$root/"} =~ ^(lib/backends/cuda|bench|tests/emulator)/|\.cu$|/nvrtc\.c$ ]]; then
             say "clang-tidy skips ${file#"$root/"}, which needs a build with CUDA"
         elif [[ $file == *.cu ]]; then
             kernels+=("$(without_launch_syntax "$file")")

@@ -131,13 +131,9 @@ IN_TEAM void advance_estimate(const estimation *e, int64_t k, side where, int th
     const int64_t size = (int64_t)parts * (is_double ? 8 : 4);
     if (e->step > 1 && e->skip[k])
         return;
-    const estimate_vector x = {entry_at(&job->b, k, where, size).data,
-                               is_double,
-                               parts,
-                               entry_at(&job->a, k, where, size).rows,
-                               job->b.ld,
-                               thread,
-                               threads};
+    char *const data = job->b.data + job->b.offset + k * job->b.stride * size;
+    const int64_t n = entry_at(&job->a, k, where, size).rows;
+    const estimate_vector x = {data, is_double, parts, n, job->b.ld, thread, threads};
     norm_search s = e->step == 0 ? start_search(&x, job->norms[k], job->info[k]) : e->searches[k];
     if (e->step > 0 && !s.is_over)
         advance_search(&s, x, e->step);

@@ -39,6 +39,7 @@ static int64_t turn_of(int64_t index)
 gpulu_status reserve_parts(call *c, parts *p)
 {
     memory *m = &c->context->gpu.memory;
+    const settings *options = &c->context->settings;
     int64_t total = 0;
     task t;
     *p = (parts){.next = p->next, .source = p->source, .end = p->end, .on_device = p->on_device};
@@ -53,8 +54,9 @@ gpulu_status reserve_parts(call *c, parts *p)
     }
     for (int turn = 0; turn < QUEUE_COUNT; turn++)
         total += p->bytes[turn];
-    p->side_by_side = p->on_device && p->count > 1 &&
-                      (c->async || !c->context->settings.progress) &&
+    /* cuSOLVER's handle is tied to the main queue. */
+    p->side_by_side = p->on_device && p->count > 1 && (c->async || !options->progress) &&
+                      options->algorithm != GPULU_ALGORITHM_VENDOR &&
                       (total <= m->arena.bytes || (!c->capturing && total <= memory_room(m)));
     return p->side_by_side ? memory_reserve(m, total, c->capturing) : GPULU_OK;
 }

@@ -72,7 +72,7 @@ void host_copy(array target, array source)
         const view to = single_member(target.v, k);
         const view from = single_member(source.v, k);
         const view both = block(from, 0, 0, min64(to.rows, from.rows), min64(to.cols, from.cols));
-        if (!is_empty(both))
+        if (from.data && !is_empty(both))
             copy_member(to.data, in_space(to, SPACE_HOST), from.data, in_space(both, SPACE_HOST));
     }
 }

@@ -51,7 +51,7 @@ template <class T, int N> __global__ void by_thread(device_call in)
 template <class T, int N, int THREADS>
 __global__ void __launch_bounds__(THREADS ? THREADS : 32 * MEMBERS) by_team(device_call in)
 {
-    constexpr int TEAM = THREADS ? THREADS : 32;
+    constexpr int TEAM = THREADS + (THREADS ? 0 : 32);
     const int team = (int)threadIdx.x / TEAM;
     const int own = (int)threadIdx.x % TEAM;
     const int k = (int)blockIdx.x * (THREADS ? 1 : MEMBERS) + team;

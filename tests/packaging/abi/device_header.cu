@@ -25,12 +25,13 @@ template <class T> __global__ void call_all(T *a, T *b, int *pivots, int *info)
     info[5] = gpulu::block::inverse<7, 64>(a, 40);
 }
 
+/* NOLINTNEXTLINE(bugprone-macro-parentheses): T is a type. */
 #define INSTANTIATE(T) template __global__ void call_all(T *, T *, int *, int *)
 
 #ifdef __CUDACC_RTC__
 INSTANTIATE(float);
 INSTANTIATE(double2);
-#else
+#elif defined(__NVCC__)
 #include <cuComplex.h>
 #include <cuda/std/complex>
 #include <thrust/complex.h>

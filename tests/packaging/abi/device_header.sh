@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # gpulu_device.cuh compiles without a warning for the oldest GPU, and needs nothing linked.
-# Usage: device_header.sh nvcc NVCC | nvrtc INCLUDE_FOLDER LIBRARY
+# Usage: device_header.sh nvcc NVCC | nvrtc [NVRTC_COMPILE]
 # shellcheck source=tests/packaging/common.sh
 source "$(dirname -- "$0")/../common.sh"
 program=$packaging/abi/device_header.cu
@@ -11,9 +11,8 @@ nvcc)
     compile=("$2" -std=c++17 -arch=sm_75 --Werror=all-warnings -cubin -o "$work/cubin" "$program")
     ;;
 nvrtc)
-    [[ -f $2/nvrtc.h && -f $3 ]] || skip "this CUDA toolkit has no NVRTC"
-    quietly "$CC" -I "$2" "$packaging/abi/nvrtc.c" "$3" "-Wl,-rpath,${3%/*}" -o "$work/nvrtc"
-    compile=("$work/nvrtc" "$(<"$program")" -std=c++17 -arch=sm_75)
+    (($# > 1)) || skip "this CUDA toolkit has no NVRTC"
+    compile=("$2" "$(<"$program")" -std=c++17 -arch=sm_75)
     ;;
 *) fail "unknown compiler '$1'" ;;
 esac

@@ -1,4 +1,4 @@
-/* Compiles a text with NVRTC, and prints the log. Usage: nvrtc TEXT OPTION... */
+/* Compiles a text with NVRTC, and prints the log. Usage: nvrtc_compile TEXT OPTION... */
 #include <nvrtc.h>
 #include <stdio.h>
 #include <stdlib.h>

@@ -30,20 +30,23 @@ template <typename E, int ROWS, int COLS> struct staged {
         return entries + lane_index() * PITCH;
     }
 
-    /* For members that do not simply follow one another. */
+    /* For members that do not simply follow one another. Each lane moves its own if they are
+     * interleaved, and otherwise pads its own and helps to move all. */
     template <bool STORES> DEVICE void move_scattered(const view &v, const matrix<E> &m)
     {
-        const bool ragged = has_unequal_members(v);
+        const bool ragged = has_unequal_members(v), alone = is_interleaved(&v);
 #pragma unroll 1
-        for (int j = 0; j < COLS && ragged && !STORES; j++)
+        for (int j = 0; j < COLS && (alone ? m.data != nullptr : ragged && !STORES); j++)
 #pragma unroll
             for (int i = 0; i < ROWS; i++)
-                own()[i + j * ROWS] = COLS > 1 ? m.padding(i, j) : E{};
+                if (alone)
+                    move<STORES>(own() + i + j * ROWS, &m(i, j));
+                else
+                    own()[i + j * ROWS] = COLS > 1 ? m.padding(i, j) : E{};
         __syncwarp();
 #pragma unroll 2
-        for (unsigned step = 0, index = lane_index(); step < LENGTH; step++, index += 32) {
-            const unsigned lane = is_interleaved(&v) ? lane_index() : index / LENGTH;
-            const unsigned e = is_interleaved(&v) ? step : index % LENGTH;
+        for (unsigned index = lane_index(); index < 32 * LENGTH && !alone; index += 32) {
+            const unsigned lane = index / LENGTH, e = index % LENGTH;
             matrix<E> theirs = {(E *)shuffled((long long)m.data, lane), m.step, m.ld, ROWS, COLS};
             if (ragged) {
                 const int shape = shuffled(m.rows << 8 | m.cols, lane);
@@ -109,10 +112,11 @@ template <int N, typename T> DEVICE int factor_or_invert(T *own, int32_t *pivots
 #pragma unroll
     for (int j = 0; j < N; j++) {
         int column = j;
-        if (inverts)
+        if (inverts) {
 #pragma unroll
             for (int k = j; k >= 0; k--)
                 column = column == k ? pivots[k] - 1 : column == pivots[k] - 1 ? k : column;
+        }
 #pragma unroll
         for (int i = 0; i < N; i++)
             own[i + column * N] = a[i + j * N];
