@@ -45,7 +45,7 @@ template <typename E, int ROWS, int COLS> struct staged {
                     own()[i + j * ROWS] = COLS > 1 ? m.padding(i, j) : E{};
         __syncwarp();
 #pragma unroll 2
-        for (unsigned index = lane_index(); index < 32 * LENGTH && !alone; index += 32) {
+        for (unsigned i = 0, index = lane_index(); i < LENGTH && !alone; i++, index += 32) {
             const unsigned lane = index / LENGTH, e = index % LENGTH;
             matrix<E> theirs = {(E *)shuffled((long long)m.data, lane), m.step, m.ld, ROWS, COLS};
             if (ragged) {
