@@ -16,6 +16,7 @@ template <typename T, int MOST_ROWS> struct block_shape {
     using lu_type = block_lu<T, MOST_ROWS, true>;
     static constexpr int PACK = lu_type::PACK;
     static constexpr int TALLEST = 32 * MOST_ROWS;
+    static constexpr bool HAS_PLAIN_FORM = MOST_ROWS > 2 && !complex_kind<T>;
     static constexpr int MOST_WARPS = MOST_ROWS == 1 ? 1 : MOST_ROWS == 2 ? 16 : 12;
 
     static __host__ __device__ int in_packs(int64_t cols)
@@ -152,10 +153,9 @@ cudaError_t launch_job(const launcher *on, const batch_job *job)
         const int64_t resident = max64(1, on->limits->shared_bytes / (bytes + 1024));
         /* The members on a multiprocessor share its warps. One gets a second warp, to update while
          * the first factors, unless there are so many that they hide each other's waits. */
-        const int64_t share = min64(16, Shape::MOST_WARPS) / resident;
-        const int64_t wanted = max64(share, resident <= 10 ? 2 : 1);
+        const int64_t wanted = max64(Shape::MOST_WARPS / resident, resident <= 10 ? 2 : 1);
         const int64_t warps = min64(wanted, min64(MOST_USEFUL_WARPS, Shape::MOST_WARPS));
-        return launch(is_plain(*job) ? block_getrf<Shape, (Shape::TALLEST > 64)>
+        return launch(is_plain(*job) ? block_getrf<Shape, Shape::HAS_PLAIN_FORM>
                                      : block_getrf<Shape, false>,
                       plain_grid(job->a.count, 32 * warps, (size_t)bytes), on,
                       batch_arguments{*job, on->flags});

@@ -31,17 +31,17 @@ template <typename E, int ROWS, int COLS> struct staged {
     }
 
     /* For members that do not simply follow one another. Each lane moves its own if they are
-     * interleaved, and otherwise pads its own and helps to move all. */
+     * vectors or interleaved, and otherwise pads its own and helps to move all. */
     template <bool STORES> DEVICE void move_scattered(const view &v, const matrix<E> &m)
     {
-        const bool ragged = has_unequal_members(v), alone = is_interleaved(&v);
+        const bool ragged = has_unequal_members(v), alone = COLS == 1 || is_interleaved(&v);
 #pragma unroll 1
         for (int j = 0; j < COLS && (alone ? m.data != nullptr : ragged && !STORES); j++)
 #pragma unroll
             for (int i = 0; i < ROWS; i++)
-                if (alone)
+                if (alone && i < m.rows)
                     move<STORES>(own() + i + j * ROWS, &m(i, j));
-                else
+                else if (!STORES)
                     own()[i + j * ROWS] = COLS > 1 ? m.padding(i, j) : E{};
         __syncwarp();
 #pragma unroll 2
