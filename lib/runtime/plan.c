@@ -359,7 +359,7 @@ static uint64_t hash_of(const task *t)
 
 static gpulu_status prepare(task *t)
 {
-    /* Making staged operands fit can lead from a fused variant to one with products. */
+    /* Making staged operands fit can lead from one kernel to a variant with products. */
     workspace_query query = t->needs.backend;
     query.capturing = t->call->capturing;
     query.gemm |= t->request->operation->flops && (t->staged[OPERAND_A] || t->staged[OPERAND_B]);

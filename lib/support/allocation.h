@@ -41,7 +41,7 @@ static inline view allocate_vectors(bump_allocator *memory, datatype type, int64
                   count);
 }
 
-/* Columns longer than a fused kernel's are aligned, since gemm is faster on those. */
+/* Columns longer than a warp kernel's are aligned, since gemm is faster on those. */
 static inline view allocate_matrices(bump_allocator *memory, datatype type, int64_t rows,
                                      int64_t cols, int64_t count)
 {
