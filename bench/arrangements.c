@@ -118,11 +118,6 @@ static gpulu_status make_call(call which, const operand *a, const operand *b, do
     }
 }
 
-static int by_value(const void *a, const void *b)
-{
-    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
-}
-
 static outcome time_call(call which, const operand *a, const operand *b, const int32_t *mask)
 {
     const int64_t count = a->elements.count;
@@ -146,8 +141,7 @@ static outcome time_call(call which, const operand *a, const operand *b, const i
         (void)snprintf(o.kernels, sizeof o.kernels, "%s", context_kernels(context));
         must(gpulu_set_active(a->handle, NULL));
     }
-    qsort(times + 1, RUNS, sizeof *times, by_value);
-    o.ms = times[1 + RUNS / 2];
+    o.ms = median_of(times + 1, RUNS);
     if (which == DET || which == NORM || which == RCOND)
         device_transfer(&o.value, values + count, sizeof o.value, cudaMemcpyDeviceToHost);
     else

@@ -157,3 +157,16 @@ double seconds_now(void)
     clock_gettime(CLOCK_MONOTONIC, &now);
     return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
 }
+
+static int by_value(const void *a, const void *b)
+{
+    const double x = *(const double *)a;
+    const double y = *(const double *)b;
+    return (x > y) - (x < y);
+}
+
+double median_of(double *times, size_t count)
+{
+    qsort(times, count, sizeof *times, by_value);
+    return (times[(count - 1) / 2] + times[count / 2]) / 2;
+}

@@ -50,6 +50,8 @@ void device_wait(void);
 void device_transfer(void *target, const void *source, size_t bytes, enum cudaMemcpyKind kind);
 
 double seconds_now(void);
+/* Sorts the times. */
+double median_of(double *times, size_t count);
 
 #ifdef __cplusplus
 }

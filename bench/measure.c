@@ -90,13 +90,6 @@ static bool set_up(gpulu_context **context, const contender *who, const char *va
            gpulu_set_option(*context, GPULU_OPTION_MEMORY_LIMIT, limit) == GPULU_OK;
 }
 
-static int by_value(const void *a, const void *b)
-{
-    const double x = *(const double *)a;
-    const double y = *(const double *)b;
-    return (x > y) - (x < y);
-}
-
 /* Expects the input in place, and leaves the last run's result there. Returns NaN on failure.
  * `warm_up` is the time of a run of the same case just before, or NaN. */
 static double median_seconds(trial *t, double budget, double warm_up)
@@ -118,8 +111,7 @@ static double median_seconds(trial *t, double budget, double warm_up)
             break;
         trial_restore(t);
     }
-    qsort(times, runs, sizeof times[0], by_value);
-    return (times[(runs - 1) / 2] + times[runs / 2]) / 2;
+    return median_of(times, runs);
 }
 
 /* Returns the run's time, or NaN on failure. */
