@@ -74,10 +74,10 @@ static gpulu_status describe(call *c, const arguments *given, listed *a, listed 
     TRY(require_between(count, "count", 0, INT64_MAX));
     call_shape(c, left);
     TRY(describe_list(c, "a", given->a, left, factors_a(given), a));
-    TRY(require_array(
-        c, "ipiv", integers(given->ipiv, min64(rows, given->n), has_pivots ? count : 0), 1, swaps));
+    TRY(require_array(c, "ipiv",
+                      integers(given->ipiv, min64(rows, given->n), has_pivots ? count : 0), swaps));
     TRY(describe_list(c, inverts ? "c" : "b", given->b, right, true, b));
-    TRY(require_array(c, "info", integers(given->info, 1, given->info ? count : 0), 1, info));
+    TRY(require_array(c, "info", integers(given->info, 1, given->info ? count : 0), info));
     TRY(require_outside(info->v, "info", one_column(swaps->v), "ipiv"));
     TRY(find_members(c, a));
     TRY(find_members(c, b));

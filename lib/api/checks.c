@@ -46,15 +46,15 @@ static double reach(int64_t size, int64_t step)
     return (double)(size - 1) * (step < 0 ? -(double)step : (double)step);
 }
 
-gpulu_status require_span(view v, int64_t step, const char *name)
+gpulu_status require_span(view v, const char *name)
 {
-    if (v.count == 1 && step == 1 && (uint64_t)(v.rows | v.cols | v.ld) < 1 << 26)
+    if (v.count == 1 && v.step == 1 && (uint64_t)(v.rows | v.cols | v.ld) < 1 << 26)
         return GPULU_OK;
     /* Far beyond any memory, and far enough from 2^63 that sums of such sizes are safe too. */
     const double most = 0x1p59 / (double)element_size(v.type);
     if (is_empty(v) ||
         ((double)v.rows * (double)v.cols * (double)v.count < most &&
-         reach(v.rows, step) + reach(v.cols, v.ld) + reach(v.count, v.stride) < most))
+         reach(v.rows, v.step) + reach(v.cols, v.ld) + reach(v.count, v.stride) < most))
         return GPULU_OK;
     return FAIL(GPULU_INVALID_ARGUMENT,
                 "the size of %s overflows: rows = %" PRId64 ", cols = %" PRId64 ", count = %" PRId64
@@ -101,15 +101,15 @@ static bool collide(dimension *d)
     return false;
 }
 
-gpulu_status require_distinct(view v, int64_t step, const char *name)
+gpulu_status require_distinct(view v, const char *name)
 {
-    dimension dimensions[] = {{v.rows, step}, {v.cols, v.ld}, {v.count, v.stride}};
+    dimension dimensions[] = {{v.rows, v.step}, {v.cols, v.ld}, {v.count, v.stride}};
     if (is_empty(v) || !collide(dimensions))
         return GPULU_OK;
     return FAIL(GPULU_INVALID_ARGUMENT,
                 "elements of %s overlap: rows are %" PRId64 " apart, columns %" PRId64
                 ", and stride = %" PRId64 ", for %" PRId64 " matrices of %" PRId64 " x %" PRId64,
-                name, step, v.ld, v.stride, v.count, v.rows, v.cols);
+                name, v.step, v.ld, v.stride, v.count, v.rows, v.cols);
 }
 
 gpulu_status require_apart(array a, const char *a_name, array b, const char *b_name)
@@ -149,14 +149,13 @@ gpulu_status require_pivots(const void *values, int bytes, int64_t length, int64
     return GPULU_OK;
 }
 
-gpulu_status require_array(call *c, const char *name, view v, int64_t step, array *found)
+gpulu_status require_array(call *c, const char *name, view v, array *found)
 {
     *found = in_space(v, SPACE_HOST);
-    found->v.step = step;
     if (is_empty(v))
         return GPULU_OK;
     TRY(require(v.data, name));
-    TRY(require_span(v, step, name));
+    TRY(require_span(v, name));
     const int64_t alignment = element_alignment(v.type);
     if ((uintptr_t)v.data % (uintptr_t)alignment != 0)
         return FAIL(GPULU_INVALID_ARGUMENT, "%s = %p is not aligned to %d bytes", name,

@@ -21,9 +21,9 @@ gpulu_status require_size(int64_t value, const char *name);
 gpulu_status require_ld(int64_t ld, const char *name, int64_t rows, const char *rows_name);
 gpulu_status require_trans(gpulu_trans trans);
 /* The array's size and its span must both fit in 64 bits. */
-gpulu_status require_span(view v, int64_t step, const char *name);
+gpulu_status require_span(view v, const char *name);
 /* No two elements at one address, as far as the steps can tell. */
-gpulu_status require_distinct(view v, int64_t step, const char *name);
+gpulu_status require_distinct(view v, const char *name);
 /* Refuses two arrays whose first members overlap. Their lists, if any, are on the host. */
 gpulu_status require_apart(array a, const char *a_name, array b, const char *b_name);
 /* The same for a contiguous list and a single matrix, of any two types. */
@@ -39,7 +39,7 @@ gpulu_status require_pivots(const void *values, int bytes, int64_t length, int64
                             int64_t rows, const char *name);
 
 /* Checks and locates an array argument, whose pointer may be NULL if it is empty. */
-gpulu_status require_array(call *c, const char *name, view v, int64_t step, array *found);
+gpulu_status require_array(call *c, const char *name, view v, array *found);
 
 /* The status and message for a batch's first failure: GPULU_OK unless there is a known one.
  * `pivoting` is how the factors were made. */

@@ -7,14 +7,13 @@
 /* What the ways of making a matrix are given. */
 typedef struct recipe {
     view v;
-    int64_t row_step;
     member_lists lists;
     gpulu_status (*fill_in)(call *c, gpulu_matrix *m, const struct recipe *r);
 } recipe;
 
 static gpulu_status allocate_elements(call *c, gpulu_matrix *m, const recipe *r)
 {
-    TRY(require_span(r->v, 1, "the matrix"));
+    TRY(require_span(r->v, "the matrix"));
     TRY(call_start_gpu(c));
     executor *s = main_executor(c->context);
     m->created = true;
@@ -35,9 +34,9 @@ static gpulu_status allocate_elements(call *c, gpulu_matrix *m, const recipe *r)
 
 static gpulu_status adopt_strided(call *c, gpulu_matrix *m, const recipe *r)
 {
-    TRY(require_array(c, "data", r->v, r->row_step, &m->a));
+    TRY(require_array(c, "data", r->v, &m->a));
     m->a = simplified(m->a);
-    return require_distinct(r->v, r->row_step, "data");
+    return require_distinct(r->v, "data");
 }
 
 static gpulu_status adopt_column_major(call *c, gpulu_matrix *m, const recipe *r)
@@ -110,7 +109,7 @@ gpulu_status gpulu_matrix_create(gpulu_context *context, gpulu_type type, int64_
                                  int64_t cols, int64_t count, gpulu_matrix **matrix)
 {
     const view v = strided((datatype)type, NULL, rows, cols, max64(1, rows), 0, count);
-    return make_matrix(__func__, context, (recipe){v, 1, {0}, allocate_elements}, matrix);
+    return make_matrix(__func__, context, (recipe){v, {0}, allocate_elements}, matrix);
 }
 
 gpulu_status gpulu_matrix_wrap(gpulu_context *context, gpulu_type type, int64_t rows, int64_t cols,
@@ -118,15 +117,16 @@ gpulu_status gpulu_matrix_wrap(gpulu_context *context, gpulu_type type, int64_t 
                                gpulu_matrix **matrix)
 {
     const view v = strided((datatype)type, data, rows, cols, ld, stride, count);
-    return make_matrix(__func__, context, (recipe){v, 1, {0}, adopt_column_major}, matrix);
+    return make_matrix(__func__, context, (recipe){v, {0}, adopt_column_major}, matrix);
 }
 
 gpulu_status gpulu_matrix_wrap_strided(gpulu_context *context, gpulu_type type, int64_t rows,
                                        int64_t cols, int64_t count, void *data, int64_t row_step,
                                        int64_t col_step, int64_t stride, gpulu_matrix **matrix)
 {
-    const view v = strided((datatype)type, data, rows, cols, col_step, stride, count);
-    return make_matrix(__func__, context, (recipe){v, row_step, {0}, adopt_strided}, matrix);
+    view v = strided((datatype)type, data, rows, cols, col_step, stride, count);
+    v.step = row_step;
+    return make_matrix(__func__, context, (recipe){v, {0}, adopt_strided}, matrix);
 }
 
 gpulu_status gpulu_matrix_wrap_pointers(gpulu_context *context, gpulu_type type, int64_t rows,
@@ -134,8 +134,7 @@ gpulu_status gpulu_matrix_wrap_pointers(gpulu_context *context, gpulu_type type,
                                         gpulu_matrix **matrix)
 {
     const view v = strided((datatype)type, NULL, rows, cols, ld, 0, count);
-    return make_matrix(__func__, context, (recipe){v, 1, {.data = data}, adopt_copy_of_list},
-                       matrix);
+    return make_matrix(__func__, context, (recipe){v, {.data = data}, adopt_copy_of_list}, matrix);
 }
 
 gpulu_status gpulu_matrix_wrap_list(gpulu_context *context, gpulu_type type, int64_t rows,
@@ -143,8 +142,7 @@ gpulu_status gpulu_matrix_wrap_list(gpulu_context *context, gpulu_type type, int
                                     gpulu_matrix **matrix)
 {
     const view v = strided((datatype)type, NULL, rows, cols, ld, 0, count);
-    return make_matrix(__func__, context, (recipe){v, 1, {.data = data}, adopt_list_in_place},
-                       matrix);
+    return make_matrix(__func__, context, (recipe){v, {.data = data}, adopt_list_in_place}, matrix);
 }
 
 gpulu_status gpulu_matrix_wrap_variable(gpulu_context *context, gpulu_type type,
@@ -152,8 +150,7 @@ gpulu_status gpulu_matrix_wrap_variable(gpulu_context *context, gpulu_type type,
                                         void *const *data, const int64_t *ld, gpulu_matrix **matrix)
 {
     const view v = packed((datatype)type, NULL, 0, 0, count);
-    return make_matrix(__func__, context, (recipe){v, 1, {rows, cols, ld, data}, adopt_lists},
-                       matrix);
+    return make_matrix(__func__, context, (recipe){v, {rows, cols, ld, data}, adopt_lists}, matrix);
 }
 
 void gpulu_matrix_destroy(gpulu_matrix *matrix)

@@ -17,7 +17,7 @@ gpulu_status require_sizes(const arguments *given)
 static gpulu_status describe_matrix(call *c, datatype type, const void *data, const char *name,
                                     int64_t rows, int64_t cols, int64_t ld, array *found)
 {
-    return require_array(c, name, strided(type, data, rows, cols, ld, 0, 1), 1, found);
+    return require_array(c, name, strided(type, data, rows, cols, ld, 0, 1), found);
 }
 
 /* Sizes first, then arrays, each in the order of the arguments. */
@@ -28,11 +28,11 @@ static gpulu_status describe(call *c, const arguments *given, request *r)
     TRY(describe_matrix(c, given->type, given->a, "a", rows, given->n, given->lda,
                         &r->operands[OPERAND_A]));
     call_shape(c, r->operands[OPERAND_A].v);
-    TRY(require_array(c, "ipiv", integers(given->ipiv, min64(rows, given->n), 1), 1,
+    TRY(require_array(c, "ipiv", integers(given->ipiv, min64(rows, given->n), 1),
                       &r->operands[OPERAND_PIVOTS]));
     TRY(describe_matrix(c, given->type, given->b, "b", rows, given->nrhs, given->ldb,
                         &r->operands[OPERAND_B]));
-    TRY(require_array(c, "info", integers(given->info, 1, given->info ? 1 : 0), 1,
+    TRY(require_array(c, "info", integers(given->info, 1, given->info ? 1 : 0),
                       &r->operands[LAPACK_INFO]));
     for (operand i = OPERAND_A; i <= OPERAND_B; i++) {
         const char *name = i == OPERAND_A ? "a" : "b";

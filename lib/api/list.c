@@ -15,9 +15,9 @@ gpulu_status require_list(call *c, const char *name, void *const *data, view mem
                           given_list *found)
 {
     *found = (given_list){.name = name, .written = written};
-    TRY(require_span(members, 1, name));
+    TRY(require_span(members, name));
     const array list = addresses_in(data, is_empty(members) ? 0 : members.count, SPACE_HOST);
-    return require_array(c, name, list.v, 1, &found->addresses);
+    return require_array(c, name, list.v, &found->addresses);
 }
 
 array listed_in_place(view members, const given_list *list)

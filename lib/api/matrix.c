@@ -289,7 +289,7 @@ gpulu_status gpulu_matrix_data(gpulu_matrix *matrix, int64_t k, void **data, int
 static gpulu_status set_active(call *c, gpulu_matrix *m, const int32_t *active)
 {
     array mask;
-    TRY(require_array(c, "active", integers(active, 1, active ? m->a.v.count : 0), 1, &mask));
+    TRY(require_array(c, "active", integers(active, 1, active ? m->a.v.count : 0), &mask));
     m->active = mask;
     return GPULU_OK;
 }

@@ -9,7 +9,7 @@ static gpulu_status describe(call *c, const gpulu_matrix *m, const char *name, c
                              bool optional, array *found)
 {
     const bool absent = !data && (optional || is_empty(m->a.v));
-    return require_array(c, name, doubles(data, 1, absent ? 0 : m->a.v.count), 1, found);
+    return require_array(c, name, doubles(data, 1, absent ? 0 : m->a.v.count), found);
 }
 
 static gpulu_status set_all(call *c, array target, double value)
@@ -69,7 +69,7 @@ static gpulu_status det(call *c, const gpulu_matrix *lu, double *real, double *i
     TRY(require_square(lu, "lu"));
     TRY(describe(c, lu, "real", real, false, &r.operands[DET_FIRST]));
     TRY(describe(c, lu, "imag", imag, true, &r.operands[DET_SECOND]));
-    TRY(require_array(c, "exponent", packed(TYPE_INT64, exponent, 1, 1, count), 1, exponents));
+    TRY(require_array(c, "exponent", packed(TYPE_INT64, exponent, 1, 1, count), exponents));
     TRY(require_factored(lu, "lu"));
     if (!is_empty(lu->a.v))
         return multiply_pivots(c, lu, &r);

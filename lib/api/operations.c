@@ -7,7 +7,7 @@ static gpulu_status scale(call *c, gpulu_matrix *m, const void *alpha)
     if (is_empty(m->a.v))
         return GPULU_OK;
     request r = matrix_request(m, &scale_operation);
-    TRY(require_array(c, "alpha", packed(m->a.v.type, (void *)alpha, 1, 1, 1), 1,
+    TRY(require_array(c, "alpha", packed(m->a.v.type, (void *)alpha, 1, 1, 1),
                       &r.operands[SCALE_FACTOR]));
     /* alpha may be an element of a member that is scaled before the others are begun. */
     typed_scalar held;

@@ -21,8 +21,9 @@ static gpulu_status describe(call *c, integer_layout l, int64_t length, int64_t 
         return FAIL(GPULU_INVALID_ARGUMENT, "bytes = %d is not 4 or 8", l.bytes);
     view v = packed(l.bytes == 4 ? TYPE_INT32 : TYPE_INT64, (void *)l.data, length, 1, count);
     v.stride = l.stride;
-    TRY(require_array(c, l.name, v, l.step, found));
-    return written ? require_distinct(v, l.step, l.name) : GPULU_OK;
+    v.step = l.step;
+    TRY(require_array(c, l.name, v, found));
+    return written ? require_distinct(v, l.name) : GPULU_OK;
 }
 
 static array on_the_host(view shape, datatype type, void *buffer)
@@ -246,8 +247,8 @@ static gpulu_status wrap_pivots(call *c, gpulu_matrix *m, const int32_t *ipiv, c
     const bool is_single = m->a.v.count == 1 && !m->a.v.list && !m->shapes && is_column_major(m->a);
     array swaps;
     array results;
-    TRY(require_array(c, "pivots", integers(ipiv, shape.rows, ipiv ? shape.count : 0), 1, &swaps));
-    TRY(require_array(c, "info", integers(info, 1, info ? m->a.v.count : 0), 1, &results));
+    TRY(require_array(c, "pivots", integers(ipiv, shape.rows, ipiv ? shape.count : 0), &swaps));
+    TRY(require_array(c, "info", integers(info, 1, info ? m->a.v.count : 0), &results));
     TRY(require_outside(results.v, "info", one_column(swaps.v), "pivots"));
     if (is_single) {
         TRY(require_outside(swaps.v, "pivots", m->a.v, "matrix"));

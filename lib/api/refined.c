@@ -34,8 +34,8 @@ static gpulu_status solve_refined(call *c, const gpulu_matrix *a, const gpulu_ma
     call_note(c, "b", b->a.space);
     call_note(c, "x", x->a.space);
     TRY(require_array(c, "backward_error", doubles(backward_error, 1, backward_error ? count : 0),
-                      1, errors));
-    TRY(require_array(c, "iterations", integers(iterations, 1, iterations ? count : 0), 1, steps));
+                      errors));
+    TRY(require_array(c, "iterations", integers(iterations, 1, iterations ? count : 0), steps));
     TRY(call_wait(c));
     if (is_empty(b->a.v)) {
         TRY(call_copy(c, *errors, repeated(errors->v, &zero)));

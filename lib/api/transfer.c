@@ -11,10 +11,10 @@ typedef struct layout {
 
 static gpulu_status describe(call *c, view shape, layout l, bool written, array *found)
 {
-    const view v =
-        strided(shape.type, l.data, shape.rows, shape.cols, l.col_step, l.stride, shape.count);
-    TRY(require_array(c, l.name, v, l.row_step, found));
-    return written ? require_distinct(v, l.row_step, l.name) : GPULU_OK;
+    view v = strided(shape.type, l.data, shape.rows, shape.cols, l.col_step, l.stride, shape.count);
+    v.step = l.row_step;
+    TRY(require_array(c, l.name, v, found));
+    return written ? require_distinct(v, l.name) : GPULU_OK;
 }
 
 static gpulu_status column_major(view shape, const char *name, const void *data, int64_t ld,
@@ -206,8 +206,8 @@ static gpulu_status get_element(call *c, const gpulu_matrix *m, int64_t i, int64
     array targets[2];
     double complex raw = 0;
     TRY(find_element(c, m, i, j, k, &element));
-    TRY(require_array(c, "real", doubles(real, 1, 1), 1, &targets[0]));
-    TRY(require_array(c, "imag", doubles(imag, 1, imag ? 1 : 0), 1, &targets[1]));
+    TRY(require_array(c, "real", doubles(real, 1, 1), &targets[0]));
+    TRY(require_array(c, "imag", doubles(imag, 1, imag ? 1 : 0), &targets[1]));
     TRY(call_copy(c, in_space(packed(element.v.type, &raw, 1, 1, 1), SPACE_HOST), element));
     const double complex value = load_element(element.v.type, &raw, 0);
     const double parts[] = {creal(value), cimag(value)};
@@ -232,8 +232,8 @@ static gpulu_status copy_bytes(call *c, void *target, const void *source, int64_
     if (bytes % 4 != 0)
         return FAIL(GPULU_INVALID_ARGUMENT, "bytes = %lld is not a multiple of 4",
                     (long long)bytes);
-    TRY(require_array(c, "target", integers(target, bytes / 4, 1), 1, &to));
-    TRY(require_array(c, "source", integers(source, bytes / 4, 1), 1, &from));
+    TRY(require_array(c, "target", integers(target, bytes / 4, 1), &to));
+    TRY(require_array(c, "source", integers(source, bytes / 4, 1), &from));
     TRY(require_apart(from, "source", to, "target"));
     return call_copy(c, to, from);
 }

@@ -30,7 +30,7 @@ static gpulu_status copy_lists(call *c, const member_lists *given, int64_t count
     for (int i = 0; i < 4; i++) {
         const datatype type = i < 3 ? TYPE_INT64 : TYPE_POINTER;
         array found;
-        TRY(require_array(c, names[i], packed(type, (void *)lists[i], 1, 1, count), 1, &found));
+        TRY(require_array(c, names[i], packed(type, (void *)lists[i], 1, 1, count), &found));
         TRY(call_copy(c, in_space(packed(type, buffer + i * count, 1, 1, count), SPACE_HOST),
                       found));
     }
@@ -47,7 +47,7 @@ static gpulu_status check_member(call *c, view v, memory_space *where)
     if (is_empty(v))
         return GPULU_OK;
     TRY(require(v.data, "data"));
-    TRY(require_span(v, 1, "data"));
+    TRY(require_span(v, "data"));
     if ((uintptr_t)v.data % (uintptr_t)element_alignment(v.type) != 0)
         return FAIL(GPULU_INVALID_ARGUMENT, "data = %p is not aligned for its type",
                     (void *)v.data);
@@ -87,11 +87,6 @@ static gpulu_status enter_members(call *c, gpulu_matrix *m, const member_lists *
     }
     m->a.space = all_host ? SPACE_HOST : all_device ? SPACE_DEVICE : SPACE_MIXED;
     return GPULU_OK;
-}
-
-static view entry_view(datatype type, member_entry e)
-{
-    return strided(type, e.data, e.rows, e.cols, e.ld, 0, 1);
 }
 
 static gpulu_status require_separate(const gpulu_matrix *m, keyed_member *sorted)

@@ -91,7 +91,7 @@ static gpulu_status require_on_device(array a, const char *name)
 
 static gpulu_status describe_array(call *c, const char *name, view v, array *found)
 {
-    TRY(require_array(c, name, v, 1, found));
+    TRY(require_array(c, name, v, found));
     return require_on_device(*found, name);
 }
 

@@ -13,9 +13,8 @@ enum { FEW_ABOVE = 256 };
 
 array batch_member(const batch *b, int64_t k)
 {
-    const member_entry *e = b->table ? &b->table->entries[k] : NULL;
-    const view v = e ? strided(b->a.v.type, e->data, e->rows, e->cols, e->ld, 0, 1)
-                     : single_member(b->addresses, k);
+    const view v =
+        b->table ? entry_view(b->a.v.type, b->table->entries[k]) : single_member(b->addresses, k);
     const bool mixed = b->a.space == SPACE_MIXED;
     return in_space(v, !mixed ? b->a.space : is_empty(v) ? SPACE_HOST : probe_space(v.data));
 }

@@ -28,6 +28,11 @@ typedef struct batch {
     member_table *table; /* if set, those two have only the type, the count and the space */
 } batch;
 
+static inline view entry_view(datatype type, member_entry e)
+{
+    return strided(type, e.data, e.rows, e.cols, e.ld, 0, 1);
+}
+
 /* Member k as a single matrix, in the space where it lies. */
 array batch_member(const batch *b, int64_t k);
 /* Does nothing if it is there already. */
