@@ -243,7 +243,7 @@ __device__ void getrs(const T *lu, int lda, const int *pivots, T *b, int ldb, in
             int row = min(lane_index() + 32 * r, N - 1);
             failed |= info_of_pivot(factors[row * (lda + 1LL)], row) != 0;
             for (int k = N - 1; k >= 0; k--)
-                row = row == k ? pivots[k] - 1 : row == pivots[k] - 1 ? k : row;
+                row = detail::after_swap(row, k, pivots[k] - 1);
             swapped[r] = x[row];
         }
         failed = __any_sync(~0u, failed);
@@ -268,7 +268,7 @@ template <int N, int THREADS, class T> __device__ int inverse(T *a, int lda)
     const auto at = [=](int i, int j) -> E & { return ((E *)a)[i + (long long)j * lda]; };
     const int first = (int)flat_thread_index();
     block_scratch &scratch = static_shared<block_scratch>();
-    lanes_lu<E, 32, (N + 31) / 32, WIDTH, true, false> lu(
+    lanes_lu<E, 32, (N + 31) / 32, WIDTH, true> lu(
         {(E *)a, N, lda, scratch.lists, N, &scratch.info}, THREADS / 32, true, true);
     if (first == 0)
         scratch.info = 0;

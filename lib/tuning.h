@@ -18,23 +18,24 @@ enum { BATCH_SOLVE_COLUMNS = 4 };
 typedef struct tuning {
     /* ---- Searched by gpulu_tune. backends/cuda/tuning has a table for each family. ---- */
 
-    /* One kernel factors, or inverts, a batch of squares up to these orders. */
+    /* A batch is factored by the block kernel, and inverted by the lanes kernel, up to these
+     * orders. */
     int64_t block_order, inverse_order;
+    /* The slab kernel takes members, or panels of them, with as many elements as a square of this
+     * order. It takes fewer from a batch that leaves multiprocessors idle. */
+    int64_t slab_order;
+    int64_t solve_order; /* one kernel does a large batch's getrs and getri up to this order */
     /* getrf takes the warp kernel from these orders up to 8, up to 16, and up to 32. */
     int64_t warp_8_from, warp_16_from, warp_32_from;
-    /* In the lanes kernel's inverse, a lane has two rows from order 33 and three from 65. One warp
-     * has the member up to these orders; above them shared memory holds too few members, so a block
-     * shares it. */
-    int64_t two_row_order, three_row_order;
     /* getrf and gesv take the block kernel above this order, which is at most 32. */
     int64_t lanes_order;
 
     int64_t wide_triangle_vectors; /* the most that a wide triangle is solved for in one step */
-    /* On CUDA our own kernel subtracts one matrix's thin products of up to this many
+    /* On CUDA our own kernel subtracts a few matrices' thin products of up to this many
      * multiplications. */
     int64_t small_product;
 
-    /* One matrix's panels go to the short panel kernel up to this height, at most 1024. */
+    /* A few matrices' panels go to the short panel kernel up to this height, at most 1024. */
     int64_t short_rows;
     /* The fewest threads in each of a panel's several blocks, from 128 to 256. Up to twice as many
      * rows take one block. */
@@ -56,20 +57,27 @@ typedef struct tuning {
 
     /* ---- Derived from the device's properties, in backends/cuda/tuning/tuning.c ---- */
 
-    int64_t wide_triangle;    /* one matrix's triangle is solved in one step up to this order */
+    int64_t wide_triangle;    /* the largest order that solves_wide takes */
     int64_t warp_rows;        /* up to this many rows are solved from the right by a warp each */
     int64_t batch_solve_from; /* from this many members, one kernel may do a batch's whole getrs */
-    int64_t tile_rows;        /* without pivoting, the tile kernel takes panels up to this height */
-    int64_t chunk_bytes;      /* workspace for one chunk of a batch; a quarter if that is staged */
-    int64_t slice_flops;      /* larger products are cut up, so that they can be cancelled */
-    int64_t fast_tile;        /* rows and columns of the result in one split product */
-    int64_t emulation_from;   /* cuBLAS may emulate FP64 products of this many rows and columns */
+    int64_t
+        look_ahead_members; /* the panels of fewer members leave half the device to the updates */
+    int64_t tile_rows;      /* without pivoting, the tile kernel takes panels up to this height */
+    int64_t chunk_bytes;    /* workspace for one chunk of a batch; a quarter if that is staged */
+    int64_t slice_flops;    /* larger products are cut up, so that they can be cancelled */
+    int64_t fast_tile;      /* rows and columns of the result in one split product */
+    int64_t emulation_from; /* cuBLAS may emulate FP64 products of this many rows and columns */
 
     /* ---- The same on every GPU, in support/tuning.c ---- */
 
-    int64_t small_order;   /* whole operations in one step up to this order; on CUDA at most 32 */
-    int64_t triangle_leaf; /* largest triangle solved in one step; on CUDA at most 64 */
-    int64_t few_columns;   /* up to this many right-hand sides are solved without gemm */
+    int64_t small_order;    /* whole operations in one step up to this order; on CUDA at most 32 */
+    int64_t triangle_leaf;  /* largest triangle solved in one step; on CUDA at most 64 */
+    int64_t batch_triangle; /* the same from the left, in a large batch */
+    int64_t few_members;    /* a batch of up to this many takes the steps of one matrix */
+    int64_t lone_order;     /* up to this order, one block factors a matrix as soon as many would */
+    int64_t slab_columns;   /* members share a multiprocessor while their slabs can be this wide */
+    int64_t widest_slab;    /* even if shared memory has room for more columns */
+    int64_t few_columns;    /* up to this many right-hand sides are solved without gemm */
     int64_t column_solve_order; /* up to this order, a warp does all of each of a few solves */
     int64_t panel_width;        /* widest panel factored in one step; on CUDA at most 256 */
     int64_t panel_passes;       /* most passes through the registers in a launch; half in a batch */
@@ -96,6 +104,12 @@ typedef struct tuning {
     /* The fewest multiplications in a product for a BLAS that uses one thread, or several. */
     int64_t blas_product, threaded_blas_product;
 } tuning;
+
+/* Whether triangles up to wide_triangle take one step for this many vectors of each member. */
+static inline bool solves_wide(const tuning *t, int64_t members, int64_t vectors)
+{
+    return members <= t->few_members && members * vectors <= t->wide_triangle_vectors;
+}
 
 /* These fill in one tuning for each datatype. A GPU's backend then adds the first two groups. */
 void tuning_for_cpu(tuning by_type[4]);

@@ -75,16 +75,16 @@ template <typename T> GPULU_INLINE real_of<T> denominator(T pivot)
         return pivot;
 }
 
-/* 2 to the power of minus the exponent of `size`, or the nearest normal number to that. */
-GPULU_INLINE double inverse_power(double size)
+/* 2 to the power of minus the exponent of x, or the nearest normal number to that. */
+GPULU_INLINE double inverse_power(double x)
 {
-    const unsigned exponent = (unsigned)__double2hiint(size) & 0x7ff00000u;
+    const unsigned exponent = (unsigned)__double2hiint(x) & 0x7ff00000u;
     return __longlong_as_double((long long)(0x7fe00000u - min(exponent, 0x7fd00000u)) << 32);
 }
 
-GPULU_INLINE float inverse_power(float size)
+GPULU_INLINE float inverse_power(float x)
 {
-    return __uint_as_float(0x7f000000u - min(__float_as_uint(size) & 0x7f800000u, 0x7e800000u));
+    return __uint_as_float(0x7f000000u - min(__float_as_uint(x) & 0x7f800000u, 0x7e800000u));
 }
 
 /* The dividends are no larger than the pivot. The scale takes the pivot to about one, so that the
@@ -93,7 +93,7 @@ GPULU_INLINE float inverse_power(float size)
 template <typename T> GPULU_INLINE pivot_divisor<T> prepare_pivot(T pivot)
 {
     const real_of<T> size = abs1(pivot);
-    const real_of<T> scale = inverse_power(size);
+    const real_of<T> scale = inverse_power(complex_kind<T> ? size : real_part(pivot));
     return {reciprocal(size == 0 ? 1 : denominator(stretched(pivot, scale))), scale};
 }
 

@@ -26,15 +26,15 @@ enum list_name { SWAPS, SOURCES, POSITIONS, COLUMNS, LIST_COUNT };
 /* What lanes_lu works on. All but the matrix is in shared memory. */
 template <typename T> struct lanes_memory {
     T *matrix;
-    int n, pitch; /* between rows if the matrix lies BY_ROWS, and otherwise between columns */
+    int n, pitch; /* between rows, or with BLOCK between columns */
     unsigned char *lists;
     int list_pitch;
     int *info_slot; /* with BLOCK; it starts as 0 */
 };
 
-/* The library keeps the matrix BY_ROWS, and gives each pass a warp. A caller's matrix is
- * column-major, and the caller's warps may be fewer: they then make the passes in rounds. */
-template <typename T, int LANES, int ROWS, int WIDTH, bool BLOCK, bool BY_ROWS>
+/* The library's matrices lie by rows. With BLOCK the matrix is a caller's, and column-major. If the
+ * block has fewer warps than there are passes, they make them in rounds. */
+template <typename T, int LANES, int ROWS, int WIDTH, bool BLOCK>
 struct lanes_lu : lanes_memory<T> {
     using lanes_memory<T>::n;
     static_assert(32 * ROWS < 256, "a row's number is a byte");
@@ -81,12 +81,12 @@ struct lanes_lu : lanes_memory<T> {
 
     GPULU_INLINE T *row_at(int number) const
     {
-        return this->matrix + (BY_ROWS ? number * this->pitch : number);
+        return this->matrix + (BLOCK ? number : number * this->pitch);
     }
 
     GPULU_INLINE T &entry(T *of_row, int j) const
     {
-        return BY_ROWS ? of_row[j] : of_row[(long long)j * this->pitch];
+        return BLOCK ? of_row[(long long)j * this->pitch] : of_row[j];
     }
 
     GPULU_INLINE unsigned char *list(list_name which) const
@@ -105,7 +105,7 @@ struct lanes_lu : lanes_memory<T> {
     /* In a block, lets the other warps see the column that this step has finished. */
     GPULU_INLINE void end_step(int step) const
     {
-        if (BLOCK && (BY_ROWS || step >= finished_steps))
+        if (BLOCK && step >= finished_steps)
             block_barrier();
     }
 
@@ -141,19 +141,19 @@ struct lanes_lu : lanes_memory<T> {
 #pragma unroll 1
         do {
             const int end = first_end + (BLOCK ? uniform(warp_index()) * WIDTH : 0);
-            const bool has_pass = BY_ROWS || end <= n;
+            const bool has_pass = !BLOCK || end <= n;
             finished_steps = max(first_end - WIDTH, 0);
             if (has_pass)
                 pass(HAS_PASSES ? max(end - WIDTH, 0) : 0, end);
             first_end += (BLOCK ? warps : 1) * WIDTH;
             /* Every warp of a block must reach one barrier for each step of the round, so this one
              * now joins those that are left. */
-            const int round_end = BY_ROWS ? n : min(first_end - WIDTH, n);
+            const int round_end = min(first_end - WIDTH, n);
             for (int step = has_pass ? end : finished_steps; BLOCK && step < round_end; step++)
                 end_step(step);
-            if constexpr (!BY_ROWS)
+            if constexpr (BLOCK)
                 sync();
-        } while (HAS_PASSES && !(BLOCK && BY_ROWS) && first_end <= n);
+        } while (HAS_PASSES && first_end <= n);
         sync();
     }
 
@@ -301,7 +301,7 @@ struct lanes_lu : lanes_memory<T> {
     /* Fills in the other lists. In a block only the last pass's warp has seen every swap. */
     GPULU_INLINE void share_positions()
     {
-        const int last_warp = BY_ROWS ? warps - 1 : (n - 1) / WIDTH % warps;
+        const int last_warp = (n - 1) / WIDTH % warps;
         unsigned char *columns = list(COLUMNS);
 #pragma unroll
         for (int r = 0; r < ROWS; r++)

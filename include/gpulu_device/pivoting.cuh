@@ -154,12 +154,18 @@ template <int LANES> GPULU_INLINE int info_of_rows(bool finite, bool zero_pivot)
     return group_ballot<LANES>(!finite) ? GPULU_INFO_NOT_FINITE : __ffs((int)zeros);
 }
 
+/* Where a row is after rows i and j have been swapped. */
+GPULU_INLINE int after_swap(int row, int i, int j)
+{
+    return row == i ? j : row == j ? i : row;
+}
+
 /* Relabels the rows at the positions k and `chosen`. */
 template <int ROWS> GPULU_INLINE void swap_positions(int (&position)[ROWS], int k, int chosen)
 {
 #pragma unroll
     for (int r = 0; r < ROWS; r++)
-        position[r] = position[r] == chosen ? k : position[r] == k ? chosen : position[r];
+        position[r] = after_swap(position[r], chosen, k);
 }
 
 } // namespace gpulu::detail

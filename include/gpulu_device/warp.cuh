@@ -85,7 +85,7 @@ GPULU_INLINE int factor_rows(T (&a)[COLS], int &position, int &swap, int steps, 
         const choice<T> c =
             searches ? search<T, LANES>(a[k], position, k) : take_diagonal<T, LANES>(a[k], k);
         const int chosen = searches ? shuffled(position, c.lane, LANES) : k;
-        position = position == chosen ? k : position == k ? chosen : position;
+        position = after_swap(position, chosen, k);
         swap = lane_index() % LANES == k ? chosen : swap;
         info = c.is_zero && info == 0 ? k + 1 : info;
         a[k] = position > k ? c.quotient : a[k];
@@ -109,7 +109,7 @@ template <int LANES, int COLS = LANES> GPULU_INLINE int source_row(int swap)
 #pragma unroll
     for (int j = COLS - 1; j >= 0; j--) {
         const int other = shuffled(swap, j, LANES);
-        found = found == other ? j : found == j ? other : found;
+        found = after_swap(found, other, j);
     }
     return found;
 }

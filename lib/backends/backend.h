@@ -133,8 +133,9 @@ typedef struct blas_table {
     void (*convert)(const queue *q, view target, view source, scaling by, bool add);
     void (*reduce)(const queue *q, view a, axis along, reduction kind, scaling by, double *results);
     void (*gemm)(const queue *q, product p);
-    /* b = inv(op(t)) * b, and b = b * inv(t), up to order triangle_leaf. They obey b.skip. One
-     * matrix without that may be of order up to wide_triangle. */
+    /* b = inv(op(t)) * b, and b = b * inv(t), up to order triangle_leaf. They obey b.skip.
+     * Where solves_wide holds, the order may be up to wide_triangle; in other batches, that of
+     * trsm_left may be up to batch_triangle. */
     void (*trsm_left)(const queue *q, triangle part, gpulu_trans trans, view t, view b);
     void (*trsm_right)(const queue *q, triangle part, view t, view b);
     /* trsm_left for a triangle of any order and up to few_columns columns. */

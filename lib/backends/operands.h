@@ -67,11 +67,11 @@ typedef struct masking {
 } masking;
 
 typedef enum batch_operation {
-    BATCH_GETRF,
+    BATCH_GETRF,   /* of b into a, if `apart`; a member whose factors fail gets them in b too */
     BATCH_GESV,    /* a member whose factors fail keeps its b */
     BATCH_INVERSE, /* in place; such a member keeps its factors */
     BATCH_GETRS,
-    BATCH_GETRI, /* into b, which may be a */
+    BATCH_GETRI, /* into b, which may be a unless `apart` */
     BATCH_GECON  /* in the 1-norm, or with `trans` set the infinity norm */
 } batch_operation;
 
@@ -86,6 +86,7 @@ typedef struct batch_job {
     double *rconds;
     gpulu_trans trans;
     bool searches; /* for pivots */
+    bool apart;    /* a is a copy, and b the member itself */
     /* getrs and getri write the info as compute_info does, and NaN in a failed member's result. */
     bool checks;
     int64_t planned_count; /* chooses the kernel, so that a last, smaller chunk gets the same */

@@ -18,23 +18,6 @@ static const struct threshold {
     [MATINV] = {24, 1000000, 1},
 };
 
-/* gpulu's solve reads the factors again for every few columns, and its products pay only with many.
- * So cuBLAS keeps these large batches. */
-static const struct {
-    int64_t least_n, most_n, least_nrhs, most_nrhs, least_count;
-} awkward_solves[] = {{17, 19, 6, 8, 700}, {33, 55, 2, 16, 600}, {56, 299, 3, 11, 1500}};
-
-static bool is_awkward_solve(const nvidia_call *given)
-{
-    for (size_t i = 0; i < sizeof awkward_solves / sizeof *awkward_solves; i++)
-        if (given->n >= awkward_solves[i].least_n && given->n <= awkward_solves[i].most_n &&
-            given->nrhs >= awkward_solves[i].least_nrhs &&
-            given->nrhs <= awkward_solves[i].most_nrhs &&
-            given->count >= awkward_solves[i].least_count)
-            return true;
-    return false;
-}
-
 static int64_t chosen_min_n = -1;
 
 static void read_min_n(void)
@@ -54,6 +37,5 @@ const char *reason_to_prefer_nvidia(const nvidia_call *given)
     const struct threshold *least = &thresholds[given->routine];
     const bool is_large =
         n >= least->order || (n >= least->with_order && n * n * given->count >= least->elements);
-    const bool is_awkward = given->routine == GETRS && is_awkward_solve(given);
-    return is_large && !is_awkward ? NULL : "size rule";
+    return is_large ? NULL : "size rule";
 }

@@ -91,6 +91,21 @@ void finds_members(const task *t, workspace_needs *needs)
     needs->finds = (copies ? 0 : 1U << OPERAND_A) | 1U << OPERAND_B;
 }
 
+void finds_members_and_copy(const task *t, workspace_needs *needs)
+{
+    finds_members(t, needs);
+    raise_to(&needs->columns, t->a.cols);
+    raise_to(&needs->least_columns, t->a.cols);
+}
+
+view copy_in_work(const task *t, view a)
+{
+    view copy = work_like(&t->work, a);
+    copy.selection = a.selection;
+    copy.selection.is_copy = true;
+    return copy;
+}
+
 void finds_selection(const task *t, workspace_needs *needs)
 {
     needs->finds = is_column_major(t->request->operands[OPERAND_A]) ? 1U << OPERAND_A : 0;

@@ -113,6 +113,11 @@ template <typename T> T opaque(T value)
     return value;
 }
 
+inline int afresh(int value)
+{
+    return value;
+}
+
 /* No better than promised, and zero or infinite where the hardware flushes a subnormal number. */
 template <typename Real> Real rough_reciprocal(Real x)
 {
@@ -137,6 +142,11 @@ template <typename Object> Object &static_shared()
 inline void __syncthreads(int line = __builtin_LINE())
 {
     emulator::sync_block(line);
+}
+
+inline void sync_warps(int warps, int line = __builtin_LINE())
+{
+    emulator::sync_warps(warps, line);
 }
 
 inline void await_previous_kernel()
@@ -192,9 +202,38 @@ inline unsigned warp_max(unsigned value, int line = __builtin_LINE())
     return value;
 }
 
-template <typename T> void copy_async(T *shared, const T *global)
+inline void mma(double (&c)[2][2], const double (&a)[2][2], const double (&b)[2],
+                int line = __builtin_LINE())
+{
+    const auto from_all = [&](double value, double(&values)[32]) {
+        memcpy(values, emulator::exchange(~0u, same_bits<uint64_t>(value), emulator::poison, line),
+               sizeof values);
+    };
+    const unsigned g = threadIdx.x % 32 / 4, t = threadIdx.x % 4;
+    for (int half = 0; half < 2; half++) {
+        double left[32], right[32];
+        from_all(b[half], right);
+        for (int r = 0; r < 2; r++) {
+            from_all(a[r][half], left);
+            for (unsigned k = 0; k < 4; k++)
+                for (unsigned h = 0; h < 2; h++)
+                    c[r][h] = fma(left[4 * g + k], right[4 * (2 * t + h) + k], c[r][h]);
+        }
+    }
+}
+
+template <typename T> void copy_async(T *shared, const T *global, bool exists = true)
+{
+    *shared = exists ? *global : T{};
+}
+
+template <typename T> void copy_async_in_order(T *shared, const T *global)
 {
     *shared = *global;
+}
+
+inline void prefetch(const void *)
+{
 }
 
 inline void finish_copies()

@@ -111,8 +111,8 @@ static void kernels_are_named(void)
     static const struct {
         int64_t n, count;
         const char *name;
-    } cases[] = {{3, 5, "thread_getrf"}, {16, 5, "warp_getrf"},   {18, 5, "lanes_getrf"},
-                 {40, 5, "block_getrf"}, {100, 2, "block_panel"}, {40, 1, "short_panel"}};
+    } cases[] = {{3, 5, "thread_getrf"}, {16, 5, "warp_getrf"},  {18, 5, "lanes_getrf"},
+                 {40, 5, "block_getrf"}, {100, 2, "slab_getrf"}, {40, 1, "short_panel"}};
     gpulu_context *c = fresh_context();
     tune(c, "warp_8_from", 9);
     tune(c, "warp_16_from", 16);

@@ -22,6 +22,7 @@ typedef struct device_limits {
     int cluster_blocks; /* 0 if there are no clusters */
     bool early_starts;  /* a kernel can start while the one before it ends */
     int grid_blocks;    /* in a cooperative launch; 0 if there are none */
+    bool fp64_mma;      /* it has FP64 tensor cores, and they are fast */
 } device_limits;
 
 /* Where and with what a kernel runs. */
@@ -96,7 +97,7 @@ int64_t tile_message_bytes(int64_t rows);
  * do again. */
 cudaError_t launch_getrf_tiles(const launcher *on, view a, view factors, pivots p, bool checks);
 
-/* small_product.cu: c -= a b, for one matrix. */
+/* small_product.cu: c -= a b, for a few matrices. */
 bool fits_small_product(const launcher *on, datatype type);
 cudaError_t launch_small_product(const launcher *on, view c, view a, view b);
 
@@ -117,9 +118,12 @@ cudaError_t launch_pivot_map(const launcher *on, pivots p, int64_t rows, int64_t
 cudaError_t launch_trsm_left(const launcher *on, triangle part, gpulu_trans trans, view t, view b);
 cudaError_t launch_trsm_right(const launcher *on, triangle part, view t, view b);
 
-/* wide_trsm.cu: launch_trsm_left for one matrix, with any distance between the rows of b. */
+/* wide_trsm.cu: launch_trsm_left for a few matrices, with any distance between the rows of b. */
 int64_t widest_triangle(datatype type, int shared_bytes);
 cudaError_t launch_wide_trsm(const launcher *on, triangle part, gpulu_trans trans, view t, view b);
+
+/* batch/block_solve.cu: launch_trsm_left for a large batch. */
+cudaError_t launch_block_trsm(const launcher *on, triangle part, gpulu_trans trans, view t, view b);
 
 /* trsv.cu */
 int64_t trsv_message_bytes(view t, int64_t right_sides);

@@ -173,6 +173,8 @@ void ring_close(cuda_state *s, bool alive);
 void cuda_copy(const queue *q, array target, array source);
 
 /* batch/table.c */
+/* The most elements of each member that the slab kernel should take from this many. */
+int64_t slab_elements(const queue *q, datatype type, int64_t count);
 bool cuda_takes_batch(const queue *q, const batch_job *job);
 void cuda_run_batch(const queue *q, const batch_job *job);
 

@@ -45,6 +45,7 @@ static void measure_own_limits(cuda_state *s, const gpu_traits *traits)
     limits->multiprocessors = device_attribute(s->device, cudaDevAttrMultiProcessorCount);
     s->own_green = green_context_of(own, &limits->multiprocessors);
     limits->shared_bytes = traits->shared_bytes;
+    limits->fp64_mma = traits->fp64_ratio <= 2 && traits->family != SM75;
     limits->cluster_blocks = largest_cluster(own, traits->cluster_blocks);
     /* Starting a kernel early (programmatic dependent launch) needs code built for clusters. Graphs
      * could not capture it in the first releases of CUDA 12, so require 13. */

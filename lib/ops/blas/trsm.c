@@ -7,12 +7,13 @@ int64_t split_point(int64_t size, int64_t leaf)
     return ceil_div(ceil_div(size, leaf), 2) * leaf;
 }
 
-/* The largest triangle that the backend solves with in one step, for this many vectors of b. */
-static int64_t leaf_order(const queue *q, view b, int64_t vectors)
+/* The largest triangle that the backend solves with in one step, for b's columns or its rows. */
+static int64_t leaf_order(const queue *q, view b, axis vectors)
 {
     const tuning *t = tuned(q, b);
-    const bool wide = b.count == 1 && !b.skip && vectors <= t->wide_triangle_vectors;
-    return wide ? max64(t->triangle_leaf, t->wide_triangle) : t->triangle_leaf;
+    if (solves_wide(t, b.count, vectors == EACH_COLUMN ? b.cols : b.rows))
+        return max64(t->triangle_leaf, t->wide_triangle);
+    return max64(t->triangle_leaf, b.count > 1 && vectors == EACH_COLUMN ? t->batch_triangle : 0);
 }
 
 /* A triangle cut in two, and the rectangle between the halves. */
@@ -35,7 +36,7 @@ void trsm_left(const queue *q, triangle part, gpulu_trans trans, view t, view b)
 {
     if (stopped(q) || is_empty(b))
         return;
-    const int64_t leaf = leaf_order(q, b, b.cols);
+    const int64_t leaf = leaf_order(q, b, EACH_COLUMN);
     if (t.rows <= leaf) {
         q->blas->trsm_left(q, part, trans, t, b);
         return;
@@ -53,7 +54,7 @@ void trsm_right(const queue *q, triangle part, view t, view b)
 {
     if (stopped(q) || is_empty(b))
         return;
-    const int64_t leaf = leaf_order(q, b, b.rows);
+    const int64_t leaf = leaf_order(q, b, EACH_ROW);
     if (t.rows <= leaf) {
         q->blas->trsm_right(q, part, t, b);
         return;

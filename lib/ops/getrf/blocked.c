@@ -27,30 +27,58 @@ void eliminate(const queue *q, view done, view right, pivots p)
     update_below(q, done, right);
 }
 
-/* For a block at least as tall as it is wide. */
-static void factor_recursively(const queue *q, view a, pivots p)
+/* The columns to factor first, of a block that is wider than one panel of `leaf`. */
+static int64_t left_width(const queue *q, view a, int64_t leaf)
 {
-    if (stopped(q))
-        return;
+    const tuning *t = tuned(q, a);
+    if (a.count <= t->few_members)
+        return split_point(a.cols, leaf);
+    /* A batch's panels may be wider once they are shorter, so its left half gets the fewer. */
+    const int64_t panels = ceil_div(a.cols, leaf);
+    return panels / 2 *
+           (leaf > t->triangle_leaf ? min64(leaf, round_up(a.cols / panels, 32)) : leaf);
+}
+
+/* For a block at least as tall as it is wide. If `pending` is an event, the columns after the left
+ * half are not up to date until then.
+ *
+ * With a queue `beside`, it looks ahead: the right half starts to be factored as soon as its own
+ * left half is up to date, while that queue updates the rest. */
+static void factor_recursively(const queue *q, const queue *beside, view a, pivots p, event pending)
+{
     const int64_t leaf = q->lu->panel_width(q, a);
-    if (a.cols <= leaf) {
-        q->lu->getrf_panel(q, a, p);
+    if (stopped(q) || a.cols <= leaf) {
+        wait_event(q, pending);
+        if (!stopped(q))
+            q->lu->getrf_panel(q, a, p);
         return;
     }
-    /* A batch's panels may be wider once they are shorter, so the rest may be a single one. */
-    const int64_t half = a.count > 1 && a.cols < 3 * leaf ? leaf : split_point(a.cols, leaf);
+    const int64_t half = left_width(q, a, leaf);
     const view left = some_columns(a, 0, half);
     const view right = columns_from(a, half);
-    factor_recursively(q, left, some_pivots(p, 0, half));
-    eliminate(q, left, right, some_pivots(p, 0, half));
-    factor_recursively(q, rows_from(right, half), pivots_from(p, half));
+    const view rest = rows_from(right, half);
+    const pivots swaps = some_pivots(p, 0, half);
+    factor_recursively(q, pending == NO_EVENT ? beside : NULL, left, swaps, NO_EVENT);
+    wait_event(q, pending);
+
+    const int64_t next_leaf = q->lu->panel_width(q, rest);
+    const bool looks_ahead = beside && rest.cols > next_leaf;
+    const int64_t urgent = looks_ahead ? left_width(q, rest, next_leaf) : rest.cols;
+    eliminate(q, left, some_columns(right, 0, urgent), swaps);
+    if (looks_ahead) {
+        order_after(beside, q);
+        eliminate(beside, left, columns_from(right, urgent), swaps);
+    }
+    factor_recursively(q, beside, rest, pivots_from(p, half),
+                       looks_ahead ? record_event(beside) : NO_EVENT);
     laswp(q, rows_from(left, half), pivots_from(p, half));
 }
 
-/* Whether what is left of a from row and column k on is as large as a square of this order. */
+/* Whether what is left of a's members from row and column k on is, in all, as large as a square of
+ * this order. */
 static bool order_reaches(view a, int64_t k, int64_t order)
 {
-    return (a.rows - k) * (a.cols - k) >= order * order;
+    return a.count * (a.rows - k) * (a.cols - k) >= order * order;
 }
 
 /* Steps that widen in proportion to the order that is left, rounded down to least_block times a
@@ -127,7 +155,7 @@ static step step_at(const queue *q, view a, pivots p, int64_t k, int64_t deferre
 static void factor_block_column(const queue *q, step s)
 {
     q->runtime->phase("panel");
-    factor_recursively(q, s.column, s.swaps);
+    factor_recursively(q, NULL, s.column, s.swaps, NO_EVENT);
     q->runtime->phase(NULL);
 }
 
@@ -216,9 +244,9 @@ static int64_t factor_blocked(const queue *q, view a, pivots p, bool may_defer)
     return deferred;
 }
 
-static void factor_single(const queue *q, view a, pivots p, const workspace *w)
+static void factor_few(const queue *q, view a, pivots p, const workspace *w)
 {
-    const int64_t deferred = factor_blocked(q, a, p, w->columns.cols > 0);
+    const int64_t deferred = factor_blocked(q, a, p, a.count == 1 && w->columns.cols > 0);
     q->runtime->phase("deferred swaps");
     for (int64_t k = 0, width = 0; k < deferred; k += width) {
         width = step_width(q, a, k);
@@ -232,13 +260,18 @@ void getrf_blocked(const queue *q, view a, pivots p, const workspace *w)
 {
     if (stopped(q))
         return;
-    if (a.count == 1) {
-        factor_single(q, a, p, w);
+    if (a.count <= tuned(q, a)->few_members) {
+        factor_few(q, a, p, w);
         return;
     }
-    /* A batch fills the device by itself, and recursion moves the least data. */
+    /* In a batch, recursion moves the least data. */
     const view square = some_columns(a, 0, p.length);
-    factor_recursively(q, square, p);
+    const bool looks_ahead = a.count < tuned(q, a)->look_ahead_members &&
+                             order_reaches(a, 0, tuned(q, a)->look_ahead_from);
+    const queue ahead = looks_ahead ? sibling(q, QUEUE_PANEL) : *q;
+    order_after(&ahead, q);
+    factor_recursively(&ahead, looks_ahead ? q : NULL, square, p, NO_EVENT);
+    order_after(q, &ahead);
     eliminate(q, square, columns_from(a, p.length), p);
 }
 

@@ -80,10 +80,36 @@ static void one_kernel_run(const task *t, const chunk *k)
     mark_failed(t, k, k->a);
 }
 
+static batch_job job_on_copy(const task *t, const chunk *k)
+{
+    batch_job job = job_of(t, k, BATCH_GETRI);
+    job.apart = true;
+    return job;
+}
+
+static bool copied_applies(const task *t)
+{
+    const batch_job job = job_on_copy(t, NULL);
+    return in_core(t) && !t->low_memory && t->queue.lu->takes_batch(&t->queue, &job);
+}
+
+/* One kernel reads a copy of the factors, and writes the inverse over them. */
+static void copied_run(const task *t, const chunk *k)
+{
+    const queue *q = &t->queue;
+    batch_job job = job_on_copy(t, k);
+    job.a = copy_in_work(t, k->a);
+    job.a.skip = failed_members(t, k);
+    copy_view(q, job.a, k->a);
+    q->lu->run_batch(q, &job);
+    mark_failed(t, k, k->a);
+}
+
 static int64_t block_width(const task *t)
 {
     const tuning *tune = tuned(&t->queue, t->a);
-    const int64_t least = t->a.count > 1 ? tune->least_block : tune->inverse_block / 4;
+    const int64_t least =
+        t->a.count > tune->few_members ? tune->least_block : tune->inverse_block / 4;
     const int64_t share = t->a.rows / WORKSPACE_SHARE / least * least;
     return min64(t->a.rows, max64(least, min64(share, tune->inverse_block)));
 }
@@ -151,6 +177,7 @@ static void blocked_run(const task *t, const chunk *k)
 static const variant variants[] = {
     {"vendor", vendor_applies, vendor_workspace, vendor_run, NULL},
     {"one kernel", one_kernel_applies, finds_members, one_kernel_run, NULL},
+    {"copied", copied_applies, finds_members_and_copy, copied_run, NULL},
     {"blocked", in_core, blocked_workspace, blocked_run, NULL},
     {"out-of-core", is_streamed, getri_out_of_core_workspace, getri_out_of_core_run, NULL},
     {0},

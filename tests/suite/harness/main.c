@@ -36,6 +36,7 @@ static const struct topic {
     {"batch", batch_tests},
     {"tuned", tuned_tests},
     {"on-chip", on_chip_tests},
+    {"middle", middle_tests},
     {"device", device_function_tests},
     {"cases", case_tests},
     {"scaled", scaled_tests},

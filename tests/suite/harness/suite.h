@@ -41,10 +41,10 @@ typedef struct test {
 /* Each topic's tests, ended by one with no name. */
 extern const test allocation_tests[], argument_tests[], batch_tests[], case_tests[],
     combined_tests[], context_tests[], determinant_tests[], fast_math_tests[], getrf_tests[],
-    on_chip_tests[], getri_tests[], getri_block_tests[], layout_tests[], view_tests[],
-    getrs_tests[], huge_tests[], lapack_call_tests[], mask_tests[], matrix_file_tests[],
-    out_of_core_tests[], process_tests[], range_tests[], progress_tests[], refine_tests[],
-    result_tests[], scaled_tests[], shuffle_tests[], state_tests[], stream_tests[],
+    on_chip_tests[], middle_tests[], getri_tests[], getri_block_tests[], layout_tests[],
+    view_tests[], getrs_tests[], huge_tests[], lapack_call_tests[], mask_tests[],
+    matrix_file_tests[], out_of_core_tests[], process_tests[], range_tests[], progress_tests[],
+    refine_tests[], result_tests[], scaled_tests[], shuffle_tests[], state_tests[], stream_tests[],
     transfer_tests[], tuned_tests[], unequal_tests[], unpivoted_tests[], unswapped_tests[],
     short_panel_tests[], tile_tests[], batched_call_tests[], cheap_handle_tests[],
     device_function_tests[];

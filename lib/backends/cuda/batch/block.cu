@@ -1,5 +1,5 @@
-/* getrf of squares and tall matrices, and gesv. A block owns a member, in shared memory, and works
- * on it in its own size. Without an info, the members are panels. */
+/* getrf of squares and tall matrices with up to 64 rows, and gesv. A block owns a member, in shared
+ * memory, and works on it in its own size. */
 #include <type_traits>
 
 #include "batch/members.cuh"
@@ -9,15 +9,13 @@
 namespace
 {
 
-constexpr int LARGEST_ORDER = 160;
 constexpr int MOST_USEFUL_WARPS = 6; /* more would only wait for the one that factors */
 
 template <typename T, int MOST_ROWS> struct block_shape {
     using lu_type = block_lu<T, MOST_ROWS, true>;
     static constexpr int PACK = lu_type::PACK;
     static constexpr int TALLEST = 32 * MOST_ROWS;
-    static constexpr bool HAS_PLAIN_FORM = MOST_ROWS > 2 && !complex_kind<T>;
-    static constexpr int MOST_WARPS = MOST_ROWS == 1 ? 1 : MOST_ROWS == 2 ? 16 : 12;
+    static constexpr int MOST_WARPS = MOST_ROWS == 1 ? 1 : 16;
 
     static __host__ __device__ int in_packs(int64_t cols)
     {
@@ -50,7 +48,7 @@ template <typename T, int MOST_ROWS> struct block_shape {
             for_elements(in.a, a.rows, a.cols, lane_index(), 32, lu.warp - solving,
                          lu.warps - solving,
                          [&](int i, int j) { a(i, j) = lu.matrix[i * lu.pitch + j]; });
-        if (!in.info || (lu.warp > 0 && lu.warp >= in.b.cols))
+        if (lu.warp > 0 && lu.warp >= in.b.cols)
             return;
         const int info = lu.info();
         const matrix<T> b = member_or_none<T>(in.b, blockIdx.x);
@@ -115,11 +113,10 @@ constexpr int WARP_BLOCKS = 20;
 constexpr int WARP_BLOCKS = 16;
 #endif
 
-template <typename Shape, bool PLAIN>
+template <typename Shape>
 __global__ void __launch_bounds__(32 * Shape::MOST_WARPS, Shape::MOST_WARPS == 1 ? WARP_BLOCKS : 1)
     block_getrf(batch_arguments in)
 {
-    assume_plain<PLAIN>(in);
     if (!is_skipped(in.a, blockIdx.x))
         Shape::run(in);
 }
@@ -130,9 +127,7 @@ template <typename Body> auto with_shape(view a, Body body)
     return with_type(a.type, [&](auto zero) {
         using T = decltype(zero);
         return a.rows <= 32 ? body((block_shape<T, 1> *)nullptr)
-               : a.rows <= 64
-                   ? body((block_shape<T, 2> *)nullptr)
-                   : body((block_shape < T, sizeof(T) == 16 ? 4 : LARGEST_ORDER / 32 > *)nullptr);
+                            : body((block_shape<T, 2> *)nullptr);
     });
 }
 
@@ -155,9 +150,7 @@ cudaError_t launch_job(const launcher *on, const batch_job *job)
          * the first factors, unless there are so many that they hide each other's waits. */
         const int64_t wanted = max64(Shape::MOST_WARPS / resident, resident <= 10 ? 2 : 1);
         const int64_t warps = min64(wanted, min64(MOST_USEFUL_WARPS, Shape::MOST_WARPS));
-        return launch(is_plain(*job) ? block_getrf<Shape, Shape::HAS_PLAIN_FORM>
-                                     : block_getrf<Shape, false>,
-                      plain_grid(job->a.count, 32 * warps, (size_t)bytes), on,
+        return launch(block_getrf<Shape>, plain_grid(job->a.count, 32 * warps, (size_t)bytes), on,
                       batch_arguments{*job, on->flags});
     });
 }

@@ -1,5 +1,5 @@
-/* getrs for a middling order and a few right-hand sides. A warp owns one column of one member, and
- * keeps it in shared memory. No warp waits for another. */
+/* getrs for a middling order and one right-hand side, or a few in all. A warp owns one column of
+ * one member, and keeps it in shared memory. No warp waits for another. */
 #include "batch/members.cuh"
 #include "blas/swaps.cuh"
 #include "blas/triangle.cuh"

@@ -1,7 +1,7 @@
 /* getrf, gesv and the inverse of squares, which lie by rows in shared memory.
  *
- * A team is a warp, in which each group of LANES lanes owns a member. With BLOCK it is a block with
- * one member. Teams never wait for each other. */
+ * A team is a warp, in which each group of LANES lanes owns a member. Teams never wait for each
+ * other. */
 #ifndef GPULU_LANES_CUH
 #define GPULU_LANES_CUH
 
@@ -13,24 +13,20 @@
 namespace
 {
 
+constexpr int MOST_TEAMS = 4; /* in a block */
+
 /* Offsets into a team's shared memory, in bytes. It starts with the members. */
 struct team_layout {
     int pitch, stride; /* between a member's rows, and between members, in elements */
-    int info, lists, bytes;
+    int lists, bytes;
 };
 
 struct lanes_arguments : batch_arguments {
     team_layout layout;
 };
 
-template <typename T, int LANES, int ROWS, int WIDTH, bool BLOCK = false> struct lanes_team {
-    static constexpr bool IS_BLOCK = BLOCK;
-    static constexpr int PASS_WIDTH = WIDTH;
+template <typename T, int LANES, int ROWS, int WIDTH> struct lanes_team {
     static constexpr int MEMBERS = 32 / LANES;
-    /* At most 12 warps, so that each thread may have 168 registers. */
-    static constexpr int MOST_WARPS = !BLOCK                      ? 4
-                                      : LANES * ROWS > 12 * WIDTH ? 12
-                                                                  : (LANES *ROWS - 1) / WIDTH + 1;
     /* In getrf. Left to itself, the compiler would give this shape more than 128 registers. */
     static constexpr int LEAST_BLOCKS = sizeof(T) == 8 && LANES == 16 ? 4 : 0;
 
@@ -44,8 +40,7 @@ template <typename T, int LANES, int ROWS, int WIDTH, bool BLOCK = false> struct
         l.stride = n * l.pitch;
         while (MEMBERS > 1 && (l.stride - LANES * l.pitch) % banks != 0)
             l.stride++;
-        l.info = MEMBERS * l.stride * (int)sizeof(T);
-        l.lists = l.info + (int)sizeof(int);
+        l.lists = MEMBERS * l.stride * (int)sizeof(T);
         l.bytes = (int)round_up(l.lists + LIST_COUNT * MEMBERS * n, 16);
         return l;
     }
@@ -54,19 +49,15 @@ template <typename T, int LANES, int ROWS, int WIDTH, bool BLOCK = false> struct
     const int n = (int)in.a.rows;
     const int lane = lane_index() % LANES;
     const int group = lane_index() / LANES;
-    /* A block's warps share the columns that are moved or solved for. */
-    const int warp = BLOCK ? warp_index() : 0;
-    const int warps = BLOCK ? thread_count() / 32 : 1;
-    const int64_t k = BLOCK ? blockIdx.x : group_index<LANES>();
-    char *shared = shared_memory() + (BLOCK ? 0 : warp_index() * in.layout.bytes);
-    lanes_lu<T, LANES, ROWS, WIDTH, BLOCK, true> lu;
+    const int64_t k = group_index<LANES>();
+    char *shared = shared_memory() + warp_index() * in.layout.bytes;
+    lanes_lu<T, LANES, ROWS, WIDTH, false> lu;
 
     DEVICE explicit lanes_team(const lanes_arguments &arguments)
         : in(arguments),
           lu({(T *)shared + group * in.layout.stride, n, in.layout.pitch,
-              (uint8_t *)shared + in.layout.lists + group * n, MEMBERS * n,
-              (int *)(shared + in.layout.info)},
-             warps, k < in.a.count && !is_skipped(in.a, k), in.operation == BATCH_INVERSE)
+              (uint8_t *)shared + in.layout.lists + group * n, MEMBERS * n, nullptr},
+             1, k < in.a.count && !is_skipped(in.a, k), in.operation == BATCH_INVERSE)
     {
     }
 
@@ -79,10 +70,9 @@ template <typename T, int LANES, int ROWS, int WIDTH, bool BLOCK = false> struct
     /* Calls visit(address, r, j) for the elements of this lane's rows. */
     template <typename Visit> DEVICE void for_own_rows(T *own, Visit visit) const
     {
-        T *column = in_global(own + lane + warp * in.a.ld);
-        const int64_t step = warps * in.a.ld;
+        T *column = in_global(own + lane);
 #pragma unroll 4
-        for (int j = warp; j < n; j += warps, column += step)
+        for (int j = 0; j < n; j++, column += in.a.ld)
 #pragma unroll
             for (int r = 0; r < ROWS; r++)
                 if (lu.row(r) < n)
@@ -94,19 +84,17 @@ template <typename T, int LANES, int ROWS, int WIDTH, bool BLOCK = false> struct
     {
         const matrix<T> m = member_or_none<T>(in.a, k);
         if (!is_plain(in)) {
-            for (int j = warp; j < n && lu.present && min(m.rows, m.cols) < n; j += warps)
+            for (int j = 0; j < n && lu.present && min(m.rows, m.cols) < n; j++)
 #pragma unroll 1
                 for (int i = (j < m.cols ? m.rows : 0) + lane; i < n; i += LANES)
                     lu.row_at(i)[j] = m.padding(i, j);
-            for_elements(in.a, m.rows, m.cols, lane, LANES, warp, warps,
+            for_elements(in.a, m.rows, m.cols, lane, LANES, 0, 1,
                          [&](int i, int j) { copy_async(lu.row_at(i) + j, &m(i, j)); });
         } else if (lu.present) {
             for_own_rows(m.data, [&](const T *address, int r, int j) {
                 copy_async(lu.stored[r] + j, address);
             });
         }
-        if (BLOCK && thread_index() == 0)
-            *lu.info_slot = 0;
         finish_copies();
         lu.sync();
     }
@@ -119,11 +107,11 @@ template <typename T, int LANES, int ROWS, int WIDTH, bool BLOCK = false> struct
 #pragma unroll
         for (int r = 0; r < ROWS; r++) {
             sources[r] = lu.row_at(lu.has_row(r) ? lu.list(SOURCES)[lu.row(r)] : 0);
-            if (lu.has_row(r) && warp == 0)
+            if (lu.has_row(r))
                 in.p.data[k * in.p.stride + lu.row(r)] = lu.list(SWAPS)[lu.row(r)] + 1;
         }
         if (!is_plain(in))
-            for_elements(in.a, m.rows, m.cols, lane, LANES, warp, warps, [&](int i, int j) {
+            for_elements(in.a, m.rows, m.cols, lane, LANES, 0, 1, [&](int i, int j) {
                 m(i, j) = lu.row_at(lu.list(SOURCES)[i])[INVERT ? lu.list(COLUMNS)[j] : j];
             });
         else if (lu.present)
@@ -165,7 +153,6 @@ template <typename T, int LANES, int ROWS, int WIDTH, bool BLOCK = false> struct
 
     template <bool INVERT> DEVICE void run()
     {
-        static_assert(INVERT || !BLOCK);
         if (!any_group(lu.present))
             return;
         if constexpr (!INVERT)
@@ -185,13 +172,13 @@ template <typename T, int LANES, int ROWS, int WIDTH, bool BLOCK = false> struct
         store<INVERT>();
         if constexpr (!INVERT)
             solve();
-        if (lu.present && lane == 0 && warp == 0)
+        if (lu.present && lane == 0)
             report_info(in, k, lu.info);
     }
 };
 
 template <typename Team, bool INVERT>
-__global__ void __launch_bounds__(32 * Team::MOST_WARPS, INVERT ? 0 : Team::LEAST_BLOCKS)
+__global__ void __launch_bounds__(32 * MOST_TEAMS, INVERT ? 0 : Team::LEAST_BLOCKS)
     lanes_getrf(lanes_arguments in)
 {
     Team(in).template run<INVERT>();
@@ -202,16 +189,14 @@ template <typename T> struct lanes_shapes {
     /* The columns of a pass. Wider ones would leave room for too few warps. */
     static constexpr int WIDE = sizeof(T) < 16 ? 16 : 8;
     static constexpr int NARROW = sizeof(T) < 16 ? 12 : 6;
-    /* What a block of at most 12 warps holds in its registers. */
-    static constexpr int LARGEST = sizeof(T) == 4 ? 160 : sizeof(T) == 8 ? 144 : 96;
+    static constexpr int LARGEST = sizeof(T) == 4 ? 96 : 64;
     static constexpr int LARGEST_FACTORED = sizeof(T) < 16 ? 32 : 24; /* above, it only inverts */
 
-    template <int LANES, int ROWS, int WIDTH, bool BLOCK = false>
-    static constexpr lanes_team<T, LANES, ROWS, WIDTH, BLOCK> *shape = nullptr;
+    template <int LANES, int ROWS, int WIDTH>
+    static constexpr lanes_team<T, LANES, ROWS, WIDTH> *shape = nullptr;
 
-    template <typename Body> static auto with_shape(const launcher *on, const view &a, Body body)
+    template <typename Body> static auto with_shape(const view &a, Body body)
     {
-        const tuning &t = on->tuning[a.type];
         const int64_t n = a.rows;
         if constexpr (sizeof(T) == 16) /* the other types' threads hold order 8 */
             if (n <= 8)
@@ -224,22 +209,17 @@ template <typename T> struct lanes_shapes {
             return body(shape<8, 3, NARROW>);
         if (n <= 32)
             return body(shape<16, 2, 16>);
-        if (n <= 64)
-            return n <= t.two_row_order ? body(shape<32, 2, WIDE>) : body(shape<32, 2, 16, true>);
-        if constexpr (LARGEST == 96)
-            return body(shape<32, 3, 8, true>);
-        else if (n <= 96)
-            return n <= t.three_row_order ? body(shape<32, 3, 16>) : body(shape<32, 3, 16, true>);
-        else
-            return n <= 128 ? body(shape<32, 4, 16, true>)
-                            : body(shape < 32, 5, sizeof(T) == 4 ? 16 : 12, true >);
+        if constexpr (LARGEST > 64)
+            if (n > 64)
+                return body(shape<32, 3, 16>);
+        return body(shape<32, 2, WIDE>);
     }
 
     static bool fits(const launcher *on, const batch_job *job)
     {
         const int64_t n = job->a.rows;
         return n <= (job->operation == BATCH_INVERSE ? LARGEST : LARGEST_FACTORED) &&
-               with_shape(on, job->a, [&](auto *chosen) {
+               with_shape(job->a, [&](auto *chosen) {
                    return std::remove_pointer_t<decltype(chosen)>::lay_out((int)n).bytes <=
                           on->limits->shared_bytes;
                });
@@ -248,18 +228,15 @@ template <typename T> struct lanes_shapes {
     static cudaError_t start(const launcher *on, const batch_job *job)
     {
         const view &a = job->a;
-        return with_shape(on, a, [&](auto *chosen) {
+        return with_shape(a, [&](auto *chosen) {
             using Team = std::remove_pointer_t<decltype(chosen)>;
             const team_layout layout = Team::lay_out((int)a.rows);
-            /* CUDA reserves shared memory for each block, so put up to four small teams in one. */
-            const int64_t teams =
-                Team::IS_BLOCK ? 1 : max64(1, min64(4, (24 << 10) / layout.bytes));
-            const int64_t threads =
-                32 * (Team::IS_BLOCK ? ceil_div(a.rows, Team::PASS_WIDTH) : teams);
+            /* CUDA reserves shared memory for each block, so put several small teams in one. */
+            const int64_t teams = max64(1, min64(MOST_TEAMS, (24 << 10) / layout.bytes));
             constexpr bool ONLY_INVERTS = Team::MEMBERS <= (sizeof(T) < 16 ? 1 : 2);
             return launch(job->operation == BATCH_INVERSE ? lanes_getrf<Team, true>
                                                           : lanes_getrf<Team, ONLY_INVERTS>,
-                          plain_grid(ceil_div(a.count, teams * Team::MEMBERS), threads,
+                          plain_grid(ceil_div(a.count, teams * Team::MEMBERS), 32 * teams,
                                      (size_t)(teams * layout.bytes)),
                           on, lanes_arguments{{*job, on->flags}, layout});
         });

@@ -115,7 +115,7 @@ template <int N, typename T> DEVICE int factor_or_invert(T *own, int32_t *pivots
         if (inverts) {
 #pragma unroll
             for (int k = j; k >= 0; k--)
-                column = column == k ? pivots[k] - 1 : column == pivots[k] - 1 ? k : column;
+                column = after_swap(column, k, pivots[k] - 1);
         }
 #pragma unroll
         for (int i = 0; i < N; i++)

@@ -4,6 +4,9 @@
 
 enum { KIB = 1 << 10, MIB = 1 << 20, WIDEST_LOOK_AHEAD = 1024, DEEPEST_SMALL_PRODUCT = 128 };
 
+/* Elements of a result that fills the device by itself. */
+enum { LARGE_PRODUCT = 1 << 18 };
+
 void gemm_scratch(engine *e, const workspace_query *query, bump_allocator *memory)
 {
     cuda_state *s = e->state;
@@ -58,9 +61,19 @@ static bool is_plain_update(product p)
 static bool is_small(const queue *q, product p)
 {
     const tuning *t = tuned(q, p.c);
-    return p.c.count == 1 && is_plain_update(p) && p.b.rows <= DEEPEST_SMALL_PRODUCT &&
-           p.c.rows * p.c.cols <= t->small_product / p.b.rows &&
+    return p.c.count <= t->few_members && is_plain_update(p) && p.b.rows <= DEEPEST_SMALL_PRODUCT &&
+           p.c.count * p.c.rows * p.c.cols <= t->small_product / p.b.rows &&
            fits_small_product(on(q), p.c.type);
+}
+
+/* cuBLAS has faster kernels for one large product than for a batch of them. It chooses by
+ * alignment too, so that must be the same in every member, or equal ones could get different bits.
+ */
+static bool goes_one_by_one(const queue *q, product p)
+{
+    const tuning *t = tuned(q, p.c);
+    return p.c.count <= t->few_members && p.c.rows * p.c.cols >= LARGE_PRODUCT &&
+           (p.a.stride | p.b.stride | p.c.stride) * element_size(p.c.type) % 16 == 0;
 }
 
 static void subtract_small(const queue *q, product p)
@@ -99,7 +112,14 @@ void cuda_gemm(const queue *q, product p)
     void *c = member(p.c, 0);
     const bool fast = q->precision != PRECISION_FULL && is_large(q, p);
     cublasStatus_t status = CUBLAS_STATUS_SUCCESS;
-    if (p.c.count > 1)
+    if (p.c.count > 1 && is_small(q, p))
+        subtract_small(q, p);
+    else if (p.c.count > 1 && goes_one_by_one(q, p))
+        for (int64_t k = 0; k < p.c.count; k++)
+            single_gemm(q, blas_on(q, type),
+                        (product){p.trans, p.alpha, some_members(p.a, k, 1),
+                                  some_members(p.b, k, 1), p.beta, some_members(p.c, k, 1)});
+    else if (p.c.count > 1)
         status = TYPED(gemmStridedBatched_64, type, blas_on(q, type), op, CUBLAS_OP_N, p.c.rows,
                        p.c.cols, p.b.rows, alpha, a, p.a.ld, p.a.stride, b, p.b.ld, p.b.stride,
                        beta, c, p.c.ld, p.c.stride, p.c.count);

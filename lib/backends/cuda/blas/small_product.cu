@@ -1,4 +1,4 @@
-/* C -= A B for one small product, with a block for each tile of C. cuBLAS has the higher rate, but
+/* C -= A B for small products, with a block for each tile of C. cuBLAS has the higher rate, but
  * costs the host more than such a product costs the device, and cannot start early. */
 #include "blas/tile_product.cuh"
 
@@ -15,13 +15,18 @@ template <typename T> struct operand_tiles {
 };
 
 template <typename T>
-__global__ void __launch_bounds__(TILE_THREADS) subtract_small_product(product_arguments in)
+__global__ void __launch_bounds__(TILE_THREADS) subtract_small_product(product_arguments all)
 {
     using product = tile_product<T>;
     operand_tiles<T> &shared = *(operand_tiles<T> *)shared_memory();
-    const unsigned rows = ((unsigned)in.c.rows + TILE - 1) / TILE;
-    const int row = (int)(blockIdx.x % rows);
-    const int col = (int)(blockIdx.x / rows);
+    const unsigned rows = ((unsigned)all.c.rows + TILE - 1) / TILE;
+    const unsigned member = blockIdx.x % (unsigned)all.c.count;
+    const unsigned tile = blockIdx.x / (unsigned)all.c.count;
+    const int row = (int)(tile % rows);
+    const int col = (int)(tile / rows);
+    await_previous_kernel();
+    const product_arguments in = {one_member<T>(all.c, member), one_member<T>(all.a, member),
+                                  one_member<T>(all.b, member)};
     const int steps = ((int)in.b.rows + TILE - 1) / TILE;
     const auto fetch = [&](int step) {
         if (step < steps) {
@@ -30,7 +35,6 @@ __global__ void __launch_bounds__(TILE_THREADS) subtract_small_product(product_a
         }
         end_copy_group();
     };
-    await_previous_kernel();
     fetch(0);
     const product given = product::entries_of(in.c, row, col);
     /* The products are added up first, which rounds a large entry less often. */
@@ -58,7 +62,7 @@ bool fits_small_product(const launcher *on, datatype type)
 
 cudaError_t launch_small_product(const launcher *on, view c, view a, view b)
 {
-    const int64_t tiles = ceil_div(c.rows, TILE) * ceil_div(c.cols, TILE);
+    const int64_t tiles = ceil_div(c.rows, TILE) * ceil_div(c.cols, TILE) * c.count;
     return with_type(c.type, [&](auto zero) {
         using T = decltype(zero);
         return launch(subtract_small_product<T>,

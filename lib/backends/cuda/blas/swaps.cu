@@ -54,6 +54,72 @@ template <typename T> __global__ void __launch_bounds__(THREADS, 2) laswp_trsm(s
     solve_columns<true>(l, length, lower, a, 1, ld, cols);
 }
 
+constexpr int WHOLE_BYTES = 32 << 10; /* of columns in one block's shared memory */
+
+struct whole_arguments {
+    view a;
+    pivots p;
+    int width, blocks; /* of one member */
+    int at_once;       /* columns */
+    int *flags;
+};
+
+/* Swaps so many rows that most of a column moves. Whole columns go through shared memory, so that
+ * global memory is read and written in order. */
+template <typename T> __global__ void __launch_bounds__(THREADS) laswp_whole(whole_arguments in)
+{
+    const int64_t member = blockIdx.x / (unsigned)in.blocks;
+    if (is_skipped(in.a, member))
+        return;
+    const int first = (int)(blockIdx.x % (unsigned)in.blocks) * in.width;
+    const int rows = (int)in.a.rows, cols = min(in.width, (int)in.a.cols - first);
+    T *buffer = (T *)shared_memory();
+    int *map = (int *)(buffer + in.at_once * rows);
+    T *a = elements<T>(in.a, member) + first * in.a.ld;
+    map_swaps(in.p, member, rows, in.flags, buffer, in.at_once * rows,
+              [&](int i, int row) { map[i] = row; });
+    for (int done = 0; done < cols; done += in.at_once, a += in.at_once * in.a.ld) {
+        const int count = min(in.at_once, cols - done);
+        for (int i = thread_index(); i < rows; i += THREADS)
+#pragma unroll 4
+            for (int j = 0; j < count; j++)
+                copy_async(buffer + i + j * rows, a + i + j * in.a.ld);
+        finish_copies();
+        __syncthreads();
+        for (int i = thread_index(); i < rows; i += THREADS) {
+            const T *moved = buffer + map[i];
+#pragma unroll 4
+            for (int j = 0; j < count; j++)
+                a[i + j * in.a.ld] = moved[j * rows];
+        }
+        __syncthreads();
+    }
+}
+
+/* A few members have too few columns to repay working out the permutation. */
+bool suits_whole(const launcher *on, view a, pivots p)
+{
+    return a.count > on->tuning[a.type].few_members && 8 * p.length >= a.rows &&
+           a.rows * element_size(a.type) <= WHOLE_BYTES;
+}
+
+cudaError_t launch_laswp_whole(const launcher *on, view a, pivots p)
+{
+    if (is_empty(a))
+        return cudaSuccess;
+    const int64_t column = a.rows * element_size(a.type);
+    const int64_t at_once = WHOLE_BYTES / column;
+    const int64_t wanted = ceil_div(4 * on->limits->multiprocessors, a.count);
+    const int64_t width = round_up(ceil_div(a.cols, wanted), at_once);
+    const whole_arguments in = {a,        p, (int)width, (int)ceil_div(a.cols, width), (int)at_once,
+                                on->flags};
+    const size_t bytes = (size_t)(at_once * column) + (size_t)a.rows * sizeof(int);
+    return with_type(a.type, [&](auto zero) {
+        return launch(laswp_whole<decltype(zero)>, plain_grid(in.blocks * a.count, THREADS, bytes),
+                      on, in);
+    });
+}
+
 struct map_arguments {
     pivots p;
     int rows, blocks;
@@ -164,6 +230,10 @@ __global__ void __launch_bounds__(THREADS) long_pivot_map(map_arguments in)
 
 cudaError_t launch_laswp_trsm(const launcher *on, view left, view l, view right, pivots p)
 {
+    if (l.rows == 0 && suits_whole(on, left, p)) {
+        const cudaError_t error = launch_laswp_whole(on, left, p);
+        return error != cudaSuccess ? error : launch_laswp_whole(on, right, p);
+    }
     const int width = columns_per_block(on, left.cols + right.cols, left.count);
     const int left_blocks = (int)ceil_div(left.cols, width);
     const int blocks = left_blocks + (int)ceil_div(right.cols, width);

@@ -33,7 +33,7 @@ template <bool BACKWARD> DEVICE int follow(int row, const int *swaps, int length
 #pragma unroll
         for (int i = 0; i < SWAP_GROUP; i++) {
             const int j = BACKWARD ? SWAP_GROUP - 1 - i : i;
-            row = row == group.with[j] ? top + j : row == top + j ? group.with[j] : row;
+            row = after_swap(row, group.with[j], top + j);
         }
     }
     return row;
@@ -114,6 +114,69 @@ DEVICE void make_moves(T *a, int64_t ld, int cols, const row_move *moves, int le
             if (to[e] >= 0)
                 a[to[e] + ((e * thread_count() + thread_index()) >> shift) * ld] = held[e];
     }
+}
+
+/* Calls store(i, row) for each i, where that old row is after a member's swaps, and ends with a
+ * barrier. A few lanes each make a run of the swaps on a list of the rows' numbers. A row then goes
+ * back through the lists. `scratch` is shared memory for `capacity` elements, and at least four
+ * bytes a row. */
+template <typename T, typename Store>
+DEVICE void map_swaps(const pivots &p, int64_t member, int rows, int *flags, T *scratch,
+                      int capacity, Store store)
+{
+    const int length = min((int)p.length, rows);
+    const int runs = min(8, capacity * (int)sizeof(T) / 2 / rows - 1);
+    uint16_t *swaps = (uint16_t *)scratch, *lists = swaps + rows;
+#pragma unroll 1
+    for (int i = thread_index(); i < rows; i += thread_count()) {
+        if (i < length)
+            swaps[i] = (uint16_t)row_of_pivot(p.data[member * p.stride + i], p, rows, flags);
+        for (int run = 0; run < runs; run++)
+            lists[run * rows + i] = (uint16_t)i;
+    }
+    __syncthreads();
+    if (const int run = thread_index(); run < runs) {
+        uint16_t *list = lists + run * rows;
+        const int each = (length + runs - 1) / runs;
+#pragma unroll 1
+        for (int i = run * each; i < min((run + 1) * each, length); i++)
+            swap_values(list[i], list[swaps[i]]);
+    }
+    __syncthreads();
+#pragma unroll 1
+    for (int i = thread_index(); i < rows; i += thread_count()) {
+        int row = i;
+        for (int run = runs - 1; run >= 0; run--)
+            row = lists[run * rows + row];
+        store(i, row);
+    }
+    __syncthreads();
+}
+
+/* Row i becomes the old row map[i]; with `undo`, the reverse. As many whole columns at a time as
+ * the buffer in shared memory holds go through it. It ends with a barrier. */
+template <typename T>
+DEVICE void permute_through(T *buffer, int capacity, const matrix<T> &a, const int *map, bool undo)
+{
+    const int at_once = capacity / a.rows;
+    const auto for_moved = [&](int first, bool mapped, auto visit) {
+        const int count = min(at_once, a.cols - first);
+#pragma unroll 1
+        for (int i = thread_index(); i < a.rows; i += thread_count()) {
+            T *stored = &a(mapped ? map[i] : i, first);
+#pragma unroll 4
+            for (int j = map[i] == i ? count : 0; j < count; j++, stored += a.ld)
+                visit(buffer + i + j * a.rows, in_global(stored));
+        }
+    };
+#pragma unroll 1
+    for (int first = 0; first < a.cols; first += at_once) {
+        for_moved(first, !undo, [](T *held, const T *stored) { copy_async(held, stored); });
+        finish_copies();
+        __syncthreads();
+        for_moved(first, undo, [](const T *held, T *stored) { *stored = *held; });
+    }
+    __syncthreads();
 }
 
 } // namespace

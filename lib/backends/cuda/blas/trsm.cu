@@ -128,6 +128,8 @@ cudaError_t launch_by_warps(const launcher *on, view t, orientation o, view b)
 
 cudaError_t launch_trsm_left(const launcher *on, triangle part, gpulu_trans trans, view t, view b)
 {
+    if (b.count > 1 && !solves_wide(&on->tuning[b.type], b.count, b.cols))
+        return launch_block_trsm(on, part, trans, t, b);
     if (t.rows > LEAF)
         return launch_wide_trsm(on, part, trans, t, b);
     return launch_by_warps(on, t, orient(part, trans), b);

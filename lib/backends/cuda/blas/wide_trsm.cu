@@ -19,6 +19,7 @@ struct wide_arguments {
     view t;
     view b; /* a vector is a column */
     orientation o;
+    unsigned blocks; /* for one member */
 };
 
 /* The triangle's way through shared memory. */
@@ -99,8 +100,9 @@ template <typename T, int VECTORS, bool UNIT> struct wide_solve {
         : in(arguments), ring((int)in.t.rows)
     {
         const int solvers = (thread_count() - COPIERS) / 32;
-        const int64_t warp = (int64_t)blockIdx.x * solvers + warp_index() - COPIERS / 32;
-        vectors = elements<T>(in.b, 0) + warp * VECTORS * in.b.ld;
+        const int64_t warp =
+            (int64_t)(blockIdx.x % in.blocks) * solvers + warp_index() - COPIERS / 32;
+        vectors = elements<T>(in.b, blockIdx.x / in.blocks) + warp * VECTORS * in.b.ld;
         count = (int)min((int64_t)VECTORS, in.b.cols - warp * VECTORS);
     }
 
@@ -190,7 +192,9 @@ template <typename T, int VECTORS, bool UNIT>
 __global__ void __launch_bounds__(COPIERS + 32 * MOST_SOLVERS, 1) wide_trsm(wide_arguments in)
 {
     await_previous_kernel();
-    const T *t = elements<T>(in.t, 0);
+    if (is_skipped(in.b, blockIdx.x / in.blocks))
+        return;
+    const T *t = elements<T>(in.t, blockIdx.x / in.blocks);
     if (thread_index() < COPIERS)
         triangle_ring<T>((int)in.t.rows).fill(t, in.t.ld, in.o);
     else
@@ -202,12 +206,13 @@ template <typename T, int VECTORS>
 cudaError_t start(const launcher *on, view t, view b, orientation o)
 {
     const int64_t warps = ceil_div(b.cols, VECTORS);
-    const int64_t share = ceil_div(warps, on->limits->multiprocessors);
+    const int64_t share = ceil_div(warps * b.count, on->limits->multiprocessors);
     const int64_t solvers = min64(MOST_SOLVERS, max64(share, 2));
+    const int64_t blocks = ceil_div(warps, solvers);
     return launch(o.unit ? wide_trsm<T, VECTORS, true> : wide_trsm<T, VECTORS, false>,
-                  starting_early(on, plain_grid(ceil_div(warps, solvers), COPIERS + 32 * solvers,
+                  starting_early(on, plain_grid(blocks * b.count, COPIERS + 32 * solvers,
                                                 triangle_ring<T>::shared_bytes((int)t.rows))),
-                  on, wide_arguments{t, b, o});
+                  on, wide_arguments{t, b, o, (unsigned)blocks});
 }
 
 } // namespace
@@ -226,7 +231,7 @@ cudaError_t launch_wide_trsm(const launcher *on, triangle part, gpulu_trans tran
         using T = decltype(zero);
         constexpr int VECTORS = sizeof(T) == 16 ? 2 : 4;
         /* A warp takes half as many while that leaves at most four warps to a multiprocessor. */
-        const bool narrow = b.cols <= 2 * VECTORS * on->limits->multiprocessors;
+        const bool narrow = b.cols * b.count <= 2 * VECTORS * on->limits->multiprocessors;
         return narrow ? start<T, VECTORS / 2>(on, t, b, orient(part, trans))
                       : start<T, VECTORS>(on, t, b, orient(part, trans));
     });

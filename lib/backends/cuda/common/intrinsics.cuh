@@ -110,6 +110,12 @@ __device__ __forceinline__ void await_previous_kernel()
 #endif
 }
 
+/* A barrier for this many warps of the block. The others go on. */
+__device__ __forceinline__ void sync_warps(int warps)
+{
+    asm volatile("barrier.sync.aligned 1, %0;" ::"r"(32 * warps) : "memory");
+}
+
 /* Hides where a pointer or a 64-bit index came from. The compiler then steps a pointer along,
  * instead of keeping every column's offset in a register. */
 template <typename T> __device__ __forceinline__ T opaque(T value)
@@ -118,17 +124,49 @@ template <typename T> __device__ __forceinline__ T opaque(T value)
     return value;
 }
 
-/* Starts a copy of one element from global to shared memory, which needs no register to wait in. */
-template <typename T> __device__ __forceinline__ void copy_async(T *shared, const T *global)
+/* Makes the compiler work out again whatever depends on this. It would otherwise keep such things
+ * in registers around an outer loop, and spill them to memory that L1 is too small to hold. */
+__device__ __forceinline__ int afresh(int value)
+{
+    asm volatile("" : "+r"(value));
+    return value;
+}
+
+/* Starts a copy of one element from global to shared memory, which needs no register to wait in. If
+ * it does not exist, it becomes zero, and `global` may be any address. */
+template <typename T>
+__device__ __forceinline__ void copy_async(T *shared, const T *global, bool exists = true)
 {
 #if __CUDA_ARCH__ >= 800
-    asm volatile("cp.async.ca.shared.global [%0], [%1], %2;" ::"r"(
+    asm volatile("cp.async.ca.shared.global [%0], [%1], %2, %3;" ::"r"(
                      (unsigned)__cvta_generic_to_shared(shared)),
-                 "l"(global), "n"(sizeof(T))
+                 "l"(global), "n"(sizeof(T)), "r"(exists ? (int)sizeof(T) : 0)
                  : "memory");
 #else
-    *shared = *global;
+    *shared = exists ? *global : T{};
 #endif
+}
+
+/* The same for neighbouring lanes with neighbouring elements on both sides. Those of 16 bytes then
+ * bypass L1, which has room for few copies at once when shared memory is large. */
+template <typename T>
+__device__ __forceinline__ void copy_async_in_order(T *shared, const T *global)
+{
+#if __CUDA_ARCH__ >= 800
+    if constexpr (sizeof(T) == 16)
+        asm volatile("cp.async.cg.shared.global [%0], [%1], 16;" ::"r"(
+                         (unsigned)__cvta_generic_to_shared(shared)),
+                     "l"(global)
+                     : "memory");
+    else
+#endif
+        copy_async(shared, global);
+}
+
+/* Asks for an address to be brought into L2. */
+__device__ __forceinline__ void prefetch(const void *global)
+{
+    asm volatile("prefetch.global.L2 [%0];" ::"l"(global));
 }
 
 /* Waits for all the asynchronous copies that this thread has started. */
@@ -152,6 +190,36 @@ template <int LATEST> __device__ __forceinline__ void finish_copies_except()
 {
 #if __CUDA_ARCH__ >= 800
     asm volatile("cp.async.wait_group %0;" ::"n"(LATEST) : "memory");
+#endif
+}
+
+/* c += a b on the FP64 tensor cores, for a of 16 x 8 and b of 8 x 8. Lane 4 g + t holds
+ * a(g + 8 r, t + 4 h) in a[r][h], b(t + 4 h, g) in b[h], and c(g + 8 r, 2 t + h) in c[r][h]. Each
+ * sum is rounded as eight fused multiply-adds in a row are. */
+__device__ __forceinline__ void mma(double (&c)[2][2], const double (&a)[2][2],
+                                    const double (&b)[2])
+{
+#if __CUDA_ARCH__ >= 900
+    asm("mma.sync.aligned.m16n8k8.row.col.f64.f64.f64.f64 "
+        "{%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%0, %1, %2, %3};"
+        : "+d"(c[0][0]), "+d"(c[0][1]), "+d"(c[1][0]), "+d"(c[1][1])
+        : "d"(a[0][0]), "d"(a[1][0]), "d"(a[0][1]), "d"(a[1][1]), "d"(b[0]), "d"(b[1]));
+#elif __CUDA_ARCH__ >= 800
+#pragma unroll
+    for (int i = 0; i < 4; i++)
+        asm("mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64 {%0, %1}, {%2}, {%3}, {%0, %1};"
+            : "+d"(c[i % 2][0]), "+d"(c[i % 2][1])
+            : "d"(a[i % 2][i / 2]), "d"(b[i / 2]));
+#else
+    /* Code for 7.5 can be loaded on a later GPU, so it has to give the same result. */
+    const int quad = (int)threadIdx.x % 32 / 4, lane = (int)threadIdx.x % 4;
+#pragma unroll 1
+    for (int k = 0; k < 8; k++)
+        for (int i = 0; i < 4; i++)
+            c[i / 2][i % 2] =
+                fma(__shfl_sync(~0u, k < 4 ? a[i / 2][0] : a[i / 2][1], 4 * quad + k % 4),
+                    __shfl_sync(~0u, k < 4 ? b[0] : b[1], 4 * (2 * lane + i % 2) + k % 4),
+                    c[i / 2][i % 2]);
 #endif
 }
 

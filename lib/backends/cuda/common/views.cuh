@@ -53,6 +53,15 @@ DEVICE bool is_skipped(const view &v, int64_t k)
     return v.skip && v.skip[k] != 0;
 }
 
+/* Member k of such a view, as a view of one matrix. */
+template <typename T> DEVICE view one_member(view v, int64_t k)
+{
+    v.data = (char *)elements<T>(v, k);
+    v.list = nullptr;
+    v.offset = 0;
+    return v;
+}
+
 /* One member, in its own shape. */
 template <typename T> struct matrix {
     T *data;
@@ -75,6 +84,36 @@ template <typename T> struct matrix {
         return i == j && i >= max(rows, cols) ? T{1} : T{};
     }
 };
+
+/* Whether each column is a run of whole, aligned packs. */
+template <typename T> DEVICE bool is_in_packs(const matrix<T> &a)
+{
+    return a.step == 1 && ((uintptr_t)a.data | (uint64_t)(a.ld | a.rows) * sizeof(T)) % 16 == 0;
+}
+
+/* Neighbours in shared memory, a pack at a time. */
+template <typename T, int COUNT> DEVICE void read_packs(T (&values)[COUNT], const T *from)
+{
+#pragma unroll
+    for (int first = 0; first < COUNT; first += pack<T>::size) {
+        const pack<T> some = *(const pack<T> *)(from + first);
+#pragma unroll
+        for (int e = 0; e < pack<T>::size; e++)
+            values[first + e] = some.at[e];
+    }
+}
+
+template <typename T, int COUNT> DEVICE void write_packs(T *to, const T (&values)[COUNT])
+{
+#pragma unroll
+    for (int first = 0; first < COUNT; first += pack<T>::size) {
+        pack<T> some;
+#pragma unroll
+        for (int e = 0; e < pack<T>::size; e++)
+            some.at[e] = values[first + e];
+        *(pack<T> *)(to + first) = some;
+    }
+}
 
 /* Member k of any view: strided, listed or selected, in any layout. */
 template <typename T> DEVICE matrix<T> find_member(const view &v, int64_t k)

@@ -44,9 +44,11 @@ int64_t short_panel_width(const launcher *on, view a)
     return with_shape(a.type, a.rows, [&](auto *shape) {
         using Shape = std::remove_pointer_t<decltype(shape)>;
         const int64_t strip_bytes = short_panel_bytes(a.type, a.rows, STRIP) - COLUMNS_AT;
-        const int64_t room = max64(0, on->short_bytes - COLUMNS_AT) / strip_bytes * STRIP;
-        /* A block that had to wait for a multiprocessor would fall far behind. */
-        const int64_t at_once = (int64_t)on->limits->multiprocessors * Shape::BLOCK_COLUMNS;
+        const int64_t room = max64(0, on->short_bytes / a.count - COLUMNS_AT) / strip_bytes * STRIP;
+        /* A block that had to wait for a multiprocessor would fall far behind. Even so, two
+         * rounds of blocks serve a batch better than narrower panels do. */
+        const int64_t at_once =
+            on->limits->multiprocessors * min64(a.count, 2) / a.count * Shape::BLOCK_COLUMNS;
         return a.rows > Shape::THREAD_ROWS * PANEL_THREADS ? 0 : min64(room, at_once);
     });
 }
@@ -54,14 +56,16 @@ int64_t short_panel_width(const launcher *on, view a)
 cudaError_t launch_getrf_short_panel(const launcher *on, view a, pivots p, bool tries)
 {
     char *messages = on->short_messages;
+    const int64_t member_bytes = short_panel_bytes(a.type, a.rows, a.cols);
     const short_panel_arguments in = {a,
                                       p,
                                       (const uint64_t *)on->messages,
                                       (unsigned *)messages,
                                       (int *)(messages + POSITIONS_AT),
                                       (uint64_t *)(messages + SWAPS_AT),
-                                      (uint64_t *)(messages + COLUMNS_AT)};
-    const size_t bytes = (size_t)short_panel_bytes(a.type, a.rows, a.cols);
+                                      (uint64_t *)(messages + COLUMNS_AT),
+                                      member_bytes};
+    const size_t bytes = (size_t)(member_bytes * a.count);
     const int64_t height = padded_rows(a.type, a.rows);
     const view plain = some_rows(packed(a.type, in.columns, height, a.cols, 1), 0, a.rows);
     return with_shape(a.type, a.rows, [&](auto *shape) {
@@ -74,13 +78,14 @@ cudaError_t launch_getrf_short_panel(const launcher *on, view a, pivots p, bool 
                 launch(adopt_tiles<Shape>, plain_grid(ceil_div(a.cols, STRIP), threads), on, in);
         if (error == cudaSuccess)
             error = launch(getrf_short_panel<Shape>,
-                           plain_grid(ceil_div(a.cols, Shape::BLOCK_COLUMNS), threads,
+                           plain_grid(ceil_div(a.cols, Shape::BLOCK_COLUMNS) * a.count, threads,
                                       sizeof(typename Shape::memory)),
                            on, in);
         if (error == cudaSuccess)
-            error = launch(place_factors<Shape>,
-                           plain_grid(a.cols, threads, (size_t)(a.rows * element_size(a.type))), on,
-                           in);
+            error = launch(
+                place_factors<Shape>,
+                plain_grid(a.cols * a.count, threads, (size_t)(a.rows * element_size(a.type))), on,
+                in);
         return error;
     });
 }

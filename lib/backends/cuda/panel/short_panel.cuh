@@ -1,4 +1,4 @@
-/* The short panel kernel: LU of one matrix whose columns each fit a block's registers.
+/* The short panel kernel: LU of a matrix, or a few, whose columns each fit a block's registers.
  *
  * A block owns WIDTH columns, and a thread ROWS rows of them, so a pivot is found within one block.
  * The block first applies the columns to its left, a strip of a few at a time, as their owners post
@@ -29,10 +29,27 @@ struct short_panel_arguments {
     pivots p;
     const uint64_t *spoiled; /* by the tile kernel's count, if that went first */
     unsigned *counter;
-    int *positions;    /* of each row, at the end */
-    uint64_t *swaps;   /* a word for each strip, with 16 bits for each of its pivots */
-    uint64_t *columns; /* of the factors: by strip, warp, column, word and lane */
+    int *positions;       /* of each row, at the end */
+    uint64_t *swaps;      /* a word for each strip, with 16 bits for each of its pivots */
+    uint64_t *columns;    /* of the factors: by strip, warp, column, word and lane */
+    int64_t member_bytes; /* from one member's messages to the next's */
 };
+
+/* The arguments for this block's member alone. Members take turns in the grid. */
+template <typename T> DEVICE short_panel_arguments own_member(short_panel_arguments in)
+{
+    const int64_t k = blockIdx.x % (unsigned)in.a.count;
+    const auto move = [&](auto *&messages) {
+        messages += k * in.member_bytes / (int64_t)sizeof *messages;
+    };
+    in.a = one_member<T>(in.a, k);
+    in.p.data += k * in.p.stride;
+    move(in.counter);
+    move(in.positions);
+    move(in.swaps);
+    move(in.columns);
+    return in;
+}
 
 template <typename T, int ROWS, int WIDTH> struct short_panel {
     using element = T;
@@ -428,8 +445,11 @@ template <typename T, int ROWS, int WIDTH> struct short_panel {
 };
 
 template <typename Shape>
-__global__ void __launch_bounds__(PANEL_THREADS, 1) getrf_short_panel(short_panel_arguments in)
+__global__ void __launch_bounds__(PANEL_THREADS, 1) getrf_short_panel(short_panel_arguments all)
 {
+    if (is_skipped(all.a, blockIdx.x % (unsigned)all.a.count))
+        return;
+    const short_panel_arguments in = own_member<typename Shape::element>(all);
     Shape work(in);
     work.run();
 }
@@ -444,10 +464,13 @@ __global__ void __launch_bounds__(PANEL_THREADS) adopt_tiles(short_panel_argumen
 /* A block takes a column from the messages to the matrix, with the same threads. The rows find
  * their places in shared memory, so that the stores lie together. */
 template <typename Shape>
-__global__ void __launch_bounds__(PANEL_THREADS) place_factors(short_panel_arguments in)
+__global__ void __launch_bounds__(PANEL_THREADS) place_factors(short_panel_arguments all)
 {
     using T = typename Shape::element;
-    const int j = (int)blockIdx.x;
+    if (is_skipped(all.a, blockIdx.x % (unsigned)all.a.count))
+        return;
+    const short_panel_arguments in = own_member<T>(all);
+    const int j = (int)(blockIdx.x / (unsigned)all.a.count);
     const int c = j % STRIP;
     T *column = elements<T>(in.a, 0) + j * in.a.ld;
     T *ordered = (T *)shared_memory();

@@ -28,6 +28,12 @@ static panel_plan spread(team_kind kind, int64_t height, int64_t most, int64_t t
     return (panel_plan){.kind = kind};
 }
 
+/* Whether a batch fills the device, so that it gains nothing from more blocks a member. */
+static bool is_crowded(const queue *q, view a)
+{
+    return a.count * ceil_div(a.rows, PANEL_THREADS) > on(q)->limits->multiprocessors;
+}
+
 static panel_plan plan_panel(const queue *q, view a)
 {
     const tuning *t = tuned(q, a);
@@ -35,12 +41,10 @@ static panel_plan plan_panel(const queue *q, view a)
     /* A cluster starts only when that many neighbouring multiprocessors are free at once. */
     const int64_t cluster = min64(min64(t->cluster_blocks, limits->cluster_blocks),
                                   q->shares_device ? SHARED_CLUSTER_BLOCKS : INT32_MAX);
-    /* A batch that fills the device gains nothing from more blocks a member. Nor does one whose
-     * members would take turns in a grid. */
-    const bool crowded = a.count * ceil_div(a.rows, PANEL_THREADS) > limits->multiprocessors ||
-                         (a.count > 1 && cluster == 0 && q->shares_device);
+    /* Members that would take turns in a grid get one block each too. */
+    const bool crowded = is_crowded(q, a) || (a.count > 1 && cluster == 0 && q->shares_device);
     const int64_t threads =
-        a.count > 1 ? PANEL_THREADS : max64(t->panel_threads, LEAST_PANEL_THREADS);
+        a.count > t->few_members ? PANEL_THREADS : max64(t->panel_threads, LEAST_PANEL_THREADS);
     panel_plan plan = {0};
     if (a.rows <= 2 * t->panel_threads || crowded)
         plan = spread(ONE_BLOCK, a.rows, 1, PANEL_THREADS);
@@ -70,8 +74,8 @@ void panel_scratch(engine *e, const workspace_query *query, bump_allocator *memo
     const tuning *t = &e->tuning[query->a.type];
     const view a = query->a;
     const int64_t rows = min64(a.rows, t->short_rows);
-    const int64_t short_bytes = query->panels && a.count == 1 && !query->low_memory
-                                    ? short_panel_bytes(a.type, rows, min64(rows, a.cols))
+    const int64_t short_bytes = query->panels && a.count <= t->few_members && !query->low_memory
+                                    ? a.count * short_panel_bytes(a.type, rows, min64(rows, a.cols))
                                     : 0;
     char *short_messages = bump_allocate(memory, short_bytes);
     for (queue_name name = QUEUE_MAIN; name < QUEUE_COUNT; name++) {
@@ -85,7 +89,7 @@ void panel_scratch(engine *e, const workspace_query *query, bump_allocator *memo
 
 /* ---- Each kernel's width is the most columns that it should take of a panel, or 0 ---- */
 
-extern const batch_kernel block_kernel;
+extern const batch_kernel slab_kernel;
 
 static batch_job panel_job(view a, pivots p)
 {
@@ -93,17 +97,23 @@ static batch_job panel_job(view a, pivots p)
     return (batch_job){.operation = BATCH_GETRF, .a = a, .p = p};
 }
 
-static int64_t block_width(const queue *q, view a)
+/* Several blocks finish a tall panel sooner than one, if the device has room for them. */
+static int64_t slab_width(const queue *q, view a)
 {
+    const tuning *t = tuned(q, a);
     const batch_job job = panel_job(a, (pivots){0});
-    const bool suits = a.count > 1 && swaps_rows(q) && a.cols <= tuned(q, a)->block_order;
-    return suits && block_kernel.fits(on(q), &job) ? a.cols : 0;
+    const bool one_block = a.count <= t->few_members ? a.rows <= t->lone_order
+                                                     : is_crowded(q, a) || a.rows <= t->slab_order;
+    if (a.count == 1 || !swaps_rows(q) || !one_block || !slab_kernel.fits(on(q), &job))
+        return 0;
+    const int64_t most = slab_elements(q, a.type, a.count) / a.rows;
+    return a.cols <= most ? a.cols : most / 16 * 16;
 }
 
-static cudaError_t launch_block(const queue *q, view a, pivots p)
+static cudaError_t launch_slab(const queue *q, view a, pivots p)
 {
     const batch_job job = panel_job(a, p);
-    return block_kernel.launch(on(q), &job);
+    return slab_kernel.launch(on(q), &job);
 }
 
 static int64_t tile_width(const queue *q, view a)
@@ -122,14 +132,15 @@ static cudaError_t launch_tiles(const queue *q, view a, pivots p)
 static int64_t short_width(const queue *q, view a)
 {
     const tuning *t = tuned(q, a);
-    const bool suits = a.count == 1 && swaps_rows(q) && a.rows <= t->short_rows;
+    const bool suits = a.count <= t->few_members && swaps_rows(q) && a.rows <= t->short_rows;
     const int64_t most = suits ? short_panel_width(on(q), a) : 0;
     return a.cols <= most ? a.cols : most / t->triangle_leaf * t->triangle_leaf;
 }
 
 static cudaError_t launch_short(const queue *q, view a, pivots p)
 {
-    return launch_getrf_short_panel(on(q), a, p, a.cols >= tuned(q, a)->tiles_try_from);
+    return launch_getrf_short_panel(on(q), a, p,
+                                    a.count == 1 && a.cols >= tuned(q, a)->tiles_try_from);
 }
 
 static int64_t team_width(const queue *q, view a)
@@ -139,7 +150,7 @@ static int64_t team_width(const queue *q, view a)
     if (plan.rows == 0)
         return 0;
     const panel_kernels *kernels = kernels_for(a.type);
-    const int64_t passes = plan.wide ? 1 : t->panel_passes / (a.count > 1 ? 2 : 1);
+    const int64_t passes = plan.wide ? 1 : t->panel_passes / (a.count > t->few_members ? 2 : 1);
     int64_t width = min64(passes * kernels->pass_width(&plan), min64(t->panel_width, WIDEST_PANEL));
     while (width > 1 && kernels->shared_bytes(&plan, width) > on(q)->limits->shared_bytes)
         width /= 2;
@@ -199,9 +210,9 @@ static const struct row {
     int64_t (*width)(const queue *q, view a);
     cudaError_t (*launch)(const queue *q, view a, pivots p);
 } table[] = {
-    {"block_panel", block_width, launch_block}, /* a batch's, in shared memory */
+    {"slab_panel", slab_width, launch_slab},    /* a batch's, in shared memory */
     {"tile_panel", tile_width, launch_tiles},   /* one matrix's, without pivoting */
-    {"short_panel", short_width, launch_short}, /* one matrix's, divided by columns */
+    {"short_panel", short_width, launch_short}, /* a few matrices', divided by columns */
     {"team_panel", team_width, launch_team},    /* divided by rows, in registers */
     {"tall_panel", tall_width, launch_tall},    /* in global memory */
 };

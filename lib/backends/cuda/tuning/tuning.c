@@ -74,6 +74,7 @@ static void add_derived(tuning *t, datatype type, const gpu_traits *traits, int6
     t->warp_rows = 32 * multiprocessors;
     t->batch_solve_from = 3 * multiprocessors;
     t->tile_rows = 64 * multiprocessors;
+    t->look_ahead_members = multiprocessors / 2;
     t->chunk_bytes = min64(gib, memory_bytes / 32);
     t->fast_tile = memory_bytes > 32 * gib ? 8192 : 4096;
     /* About a quarter of a second on an H100, and up to a second on the slowest GPUs. */
