@@ -91,17 +91,19 @@ double check_factors(array a, array lu, const void *pivots, int pivot_bytes)
            ((double)steps * unit_roundoff(a));
 }
 
-static double solution_quotient(norm_kind kind, array a, array b, array x)
+static double solution_quotient(norm_kind kind, array a, part which, array b, array x)
 {
     const space room = make_room(a, b);
     const probes v = random_set(&room, b.cols);
-    const probes axv = times(&room, 2, a, times(&room, 1, x, v));
+    const probes axv = vector_set(&room, 2, a.rows);
+    probes_multiply(a, which, times(&room, 1, x, v), axv);
     return worst_quotient(&room, kind, times(&room, 3, b, v), axv, a, &x);
 }
 
-double check_solution(array a, array b, array x)
+double check_solution(array a, bool transposed, array b, array x)
 {
-    return solution_quotient(NORM_FROBENIUS, a, b, x) / (sqrt((double)a.rows) * unit_roundoff(a));
+    return solution_quotient(NORM_FROBENIUS, a, transposed ? TRANSPOSED : WHOLE, b, x) /
+           (sqrt((double)a.rows) * unit_roundoff(a));
 }
 
 double check_inverse(array a, array x, bool from_left)
@@ -115,7 +117,7 @@ double check_inverse(array a, array x, bool from_left)
 
 double backward_error(array a, array b, array x)
 {
-    return solution_quotient(NORM_INFINITY, a, b, x);
+    return solution_quotient(NORM_INFINITY, a, WHOLE, b, x);
 }
 
 double forward_error(array truth, array x)

@@ -7,8 +7,8 @@
 
 /* |PA - LU|_F / (|A|_F n eps). Without pivots, P = I. */
 double check_factors(array a, array lu, const void *pivots, int pivot_bytes);
-/* |B - AX|_F / (|A| |X|_F n eps) */
-double check_solution(array a, array b, array x);
+/* |B - AX|_F / (|A| |X|_F n eps), or the same for the transpose of A. */
+double check_solution(array a, bool transposed, array b, array x);
 /* |I - XA|_F / (|A| |X|_F n eps), or the same of I - AX. */
 double check_inverse(array a, array x, bool from_left);
 

@@ -189,14 +189,17 @@ void probes_multiply(array a, part which, probes x, probes y)
     for_each(y.rows * PROBE_COUNT * y.count, [=] __device__(int64_t index) {
         const int64_t i = index % y.rows;
         const int64_t vector = index / y.rows;
-        const int64_t row = vector / PROBE_COUNT * a.ld * a.cols + i;
+        const int64_t down = which == TRANSPOSED ? a.ld : 1;
+        const int64_t across = which == TRANSPOSED ? 1 : a.ld;
+        const int64_t row = vector / PROBE_COUNT * a.ld * a.cols + i * down;
         const wide *source = x.data + vector * x.rows;
         const bool on_diagonal = which == UNIT_LOWER && i < x.rows;
         const int64_t end = on_diagonal ? i : x.rows;
         wide sum = on_diagonal ? source[i] : wide{0, 0, 0, 0};
         /* Neighbouring rows start at the same column, so that their loads coalesce. */
         for (int64_t j = which == UPPER ? i - i % 32 : 0; j < end; j++) {
-            const double2 entry = which == UPPER && j < i ? double2{0, 0} : load(a, row + j * a.ld);
+            const double2 entry =
+                which == UPPER && j < i ? double2{0, 0} : load(a, row + j * across);
             const wide factor = source[j];
             accumulate(sum.real, sum.real_low, entry.x, factor.real, factor.real_low);
             if (has_imaginary_part(a)) {

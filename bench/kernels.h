@@ -37,7 +37,7 @@ typedef struct probes {
     int64_t rows, count;
 } probes;
 
-typedef enum part { WHOLE, UPPER, UNIT_LOWER } part;
+typedef enum part { WHOLE, TRANSPOSED, UPPER, UNIT_LOWER } part;
 typedef enum norm_kind { NORM_FROBENIUS, NORM_INFINITY } norm_kind;
 
 /* Entries of 1 and -1; the first of each vector is 1. */

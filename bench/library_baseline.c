@@ -1,4 +1,5 @@
-/* The peer for files: getrf of another build of gpulu, such as a release, opened at run time. */
+/* Another build of gpulu as a peer, such as a release. It is opened at run time, and does getrf and
+ * the inverse. */
 #include <dlfcn.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -8,8 +9,6 @@
 
 static void *file;
 static gpulu_context *context;
-static gpulu_status (*getrf)(gpulu_context *context, int64_t m, int64_t n, void *a, int64_t lda,
-                             int32_t *pivots, int32_t *info);
 
 static void *find(const char *name)
 {
@@ -19,46 +18,50 @@ static void *find(const char *name)
     return symbol;
 }
 
+/* That build's function of this name. */
+#define ITS(function) (__extension__(__typeof__(function) *) find(#function))
+
 static bool takes(const problem *p)
 {
     (void)p;
     const char *name = getenv("GPULU_BASELINE");
     if (file == NULL && name != NULL && *name) {
-        gpulu_status (*create)(gpulu_backend backend, int device, gpulu_context **context);
-        const char *(*version)(void);
-        const char *(*last_error)(void);
         file = dlopen(name, RTLD_NOW | RTLD_LOCAL);
-        *(void **)&create = find("gpulu_context_create");
-        *(void **)&version = find("gpulu_version");
-        *(void **)&last_error = find("gpulu_last_error");
-        if (create(GPULU_BACKEND_CUDA, -1, &context) != GPULU_OK)
-            give_up(last_error());
-        printf("The baseline is gpulu %s.\n", version());
+        if (ITS(gpulu_context_create)(GPULU_BACKEND_CUDA, -1, &context) != GPULU_OK)
+            give_up(ITS(gpulu_last_error)());
+        printf("The baseline is gpulu %s.\n", ITS(gpulu_version)());
     }
     return context != NULL;
 }
 
-static bool prepare(trial *t)
+static bool succeeded(trial *t, gpulu_status status)
 {
-    char name[] = "gpulu_?getrf";
-    name[sizeof "gpulu_" - 1] = TYPE_LETTERS[t->a.type];
-    *(void **)&getrf = find(name);
-    return true;
-}
-
-static bool execute(trial *t)
-{
-    const array a = t->a;
-    const gpulu_status status = getrf(context, a.rows, a.cols, a.data, a.ld, t->pivots, t->info);
     if (status == GPULU_OK || status == GPULU_SINGULAR)
         return true;
     (void)snprintf(t->failure, sizeof t->failure, "%s", gpulu_status_string(status));
     return false;
 }
 
+static gpulu_status (*routine)(gpulu_matrix *matrix);
+
+static bool prepare(trial *t)
+{
+    const array a = t->a;
+    routine = t->problem.operation == FACTOR ? ITS(gpulu_getrf) : ITS(gpulu_inverse);
+    return succeeded(t, ITS(gpulu_matrix_wrap)(context, a.type, a.rows, a.cols, a.count, a.data,
+                                               a.ld, a.ld * a.cols, &t->matrix));
+}
+
+static bool execute(trial *t)
+{
+    return succeeded(t, routine(t->matrix));
+}
+
 static void finish(trial *t)
 {
-    (void)t;
+    if (t->problem.operation == FACTOR && t->failure[0] == '\0')
+        succeeded(t, ITS(gpulu_get_pivots)(t->matrix, t->pivots));
+    ITS(gpulu_matrix_destroy)(t->matrix);
 }
 
 const library baseline_library = {prepare, execute, finish, false, takes};

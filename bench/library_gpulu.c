@@ -179,7 +179,8 @@ static gpulu_status call(trial *t)
     case INVERT_FACTORS:
         return gpulu_getri(t->matrix);
     case SOLVE:
-        return gpulu_getrs(t->matrix, GPULU_NO_TRANS, t->solution);
+        return gpulu_getrs(t->matrix, t->problem.transposed ? GPULU_TRANS : GPULU_NO_TRANS,
+                           t->solution);
     default:
         return gpulu_gesv(t->matrix, t->solution);
     }

@@ -175,10 +175,11 @@ static bool solve(trial *t)
     const cudaDataType type = data_types[a.type];
     int host_info = 0;
     if (is_batch(t))
-        return succeeded(t, "getrsBatched",
-                         routines.getrs_batched(blas, CUBLAS_OP_N, (int)a.rows, (int)b.cols,
-                                                t->a_list, (int)a.ld, t->pivots, t->b_list,
-                                                (int)b.ld, &host_info, (int)a.count));
+        return succeeded(
+            t, "getrsBatched",
+            routines.getrs_batched(blas, t->problem.transposed ? CUBLAS_OP_T : CUBLAS_OP_N,
+                                   (int)a.rows, (int)b.cols, t->a_list, (int)a.ld, t->pivots,
+                                   t->b_list, (int)b.ld, &host_info, (int)a.count));
     if (t->who->narrow_pivots)
         return succeeded(t, "getrs",
                          routines.getrs(solver, CUBLAS_OP_N, (int)a.rows, (int)b.cols, a.data,

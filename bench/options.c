@@ -26,7 +26,7 @@ static const char usage[] =
     "  --trace             print each case's time by kernel and stream\n"
     "  --trace-file FILE   also write every kernel's start and duration as CSV\n"
     "MAGMA is a peer where libmagma.so, or the file that GPULU_MAGMA names, can be opened.\n"
-    "GPULU_BASELINE can name another libgpulu.so as a peer for files.\n"
+    "GPULU_BASELINE can name another libgpulu.so as a peer for files and middle.\n"
     "The exit status is 1 if a call fails or takes the wrong path, or a residual is too large.\n"
     "Suites and their cases (\"all\" runs every one):\n";
 

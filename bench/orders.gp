@@ -3,9 +3,9 @@ set terminal svg size 1200,1100 dynamic font "sans-serif,12" background "white"
 set datafile separator ","
 set datafile columnheaders
 set datafile missing NaN
-set xrange [0:162]
+set xrange [0:514]
 set yrange [0:*]
-set xtics 0, 32
+set xtics 0, 64
 set grid xtics ytics linecolor "#dddddd" linetype 1
 set border 3
 set tics nomirror

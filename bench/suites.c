@@ -19,6 +19,7 @@ static const contender unpivoted = {
 static const contender sm80 = {.name = "sm80", .library = &gpulu_library, .profile = "sm80"};
 static const contender sm86 = {.name = "sm86", .library = &gpulu_library, .profile = "sm86"};
 static const contender baseline = {.name = "baseline", .library = &baseline_library};
+static const contender streams = {.name = "streams", .library = &streams_library};
 static const contender on_gpu = {
     .name = "gpulu-cuda", .library = &gpulu_library, .backend = GPULU_BACKEND_CUDA};
 static const contender on_cpu = {
@@ -74,7 +75,17 @@ static const contender copied_lists = {
 #define BOTH_PEERS .second = TABLE_MEMBERS, .open = true, .subject = &plain,                       \
     .peers = {{&cublas_best, 0, 0}, {&magma, 0, 0}}
 #define TABLE .types = "d", .sizes = TABLE_SIZES, BOTH_PEERS
-#define ORDERS .types = "sdcz", .every_order_to = 160, .targets = {0, 1, 1.4}, BOTH_PEERS
+#define ORDERS .types = "sdcz", .every_order_to = 512, .targets = {0, 1, 1.4}, BOTH_PEERS
+#define MIDDLE .types = "sdcz", .second = FILLING_MEMBERS, .open = true, .subject = &plain,        \
+    .sizes = {{72, 0}, {100, 0}, {140, 0}, {200, 0}, {300, 0}, {450, 0}, {700, 0}, {1000, 0},      \
+              {2000, 0}}, .peers = {{&baseline, 0, 1}}
+#define FEW .types = "dz", .second = MEMBERS, .open = true, .subject = &plain,                     \
+    .sizes = {{200, 2}, {200, 8}, {500, 2}, {500, 3}, {500, 8}, {1000, 2}, {1000, 5}, {1000, 8},   \
+              {2000, 2}, {2000, 4}, {2000, 8}, {4000, 2}, {4000, 7}, {8000, 2}},                   \
+    .peers = {{&streams, 0, 1}}
+#define SEVERAL .types = "sdcz", .second = TABLE_MEMBERS, .open = true, .subject = &plain,         \
+    .sizes = {{33, 0}, {37, 0}, {53, 0}, {64, 0}, {90, 0}, {128, 0}, {150, 3000}, {220, 1500},     \
+              {256, 1000}}, .operation = SOLVE, .peers = {{&cublas, 1.8, 1.3}}
 #define MASK .types = "d", .sizes = {{53, 10000}}, .second = TABLE_MEMBERS, .open = true,          \
     .subject = &masked, .peers = {{&unmasked, 0, 0}}, .targets = {0, 3, 0}
 #define ONE_MATRIX .types = "dz", .open = true,                                                    \
@@ -117,7 +128,7 @@ static const series table[] = {
      .subject = &plain, .peers = {{&cusolver, 0, 0}, {&baseline, 0, 1 / 1.03}}},
     {"gemm", "square", "d", {{8192, 0}, {16384, 0}}, .operation = MULTIPLY, .nrhs = ALL_COLUMNS,
      .subject = &cublas, .open = true},
-    {"gemm", "update", "sd", {{16384, 1024}}, .operation = UPDATE, .nrhs = ALL_COLUMNS,
+    {"gemm", "update", "sdcz", {{16384, 1024}}, .operation = UPDATE, .nrhs = ALL_COLUMNS,
      .subject = &cublas},
 
     {"inverse", "square", "sdcz", {TO_16384},
@@ -162,6 +173,18 @@ static const series table[] = {
     {"orders", "getrf", ORDERS},
     {"orders", "gesv", ORDERS, .operation = FACTOR_AND_SOLVE, .nrhs = 1},
     {"orders", "inverse", ORDERS, .operation = INVERT},
+    {"middle", "getrf", MIDDLE},
+    {"middle", "inverse", MIDDLE, .operation = INVERT},
+    {"several", "2", SEVERAL, .nrhs = 2},
+    {"several", "5", SEVERAL, .nrhs = 5},
+    {"several", "12", SEVERAL, .nrhs = 12},
+    {"several", "17", SEVERAL, .nrhs = 17},
+    {"several", "32", SEVERAL, .nrhs = 32},
+    {"several", "2-transposed", SEVERAL, .nrhs = 2, .transposed = true},
+    {"several", "12-transposed", SEVERAL, .nrhs = 12, .transposed = true},
+    {"several", "32-transposed", SEVERAL, .nrhs = 32, .transposed = true},
+    {"few", "getrf", FEW},
+    {"few", "inverse", FEW, .operation = INVERT},
     {"unequal", "getrf", "d", {{32, 100000}, {128, 10000}, {512, 500}}, .second = TABLE_MEMBERS,
      .unequal = true, .subject = &plain, .peers = {{&magma, 0, 0}}, .targets = {2, 1.2, 0},
      .open = true},
@@ -318,10 +341,11 @@ problem series_problem(const series *s, gpulu_type type, size chosen)
                  .kind = s->kind,
                  .on_host = s->on_host,
                  .unit_vectors = s->unit_vectors,
+                 .transposed = s->transposed,
                  .known_solution = s->errors_only,
                  .unequal = s->unequal,
                  .listed = s->listed,
-                 .sampled = s->every_order_to > 0};
+                 .sampled = s->every_order_to > 0 || s->second == FILLING_MEMBERS};
     if (s->second == COLUMNS && second > 0 && s->operation == FACTOR)
         p.cols = second;
     if (s->operation == UPDATE)
@@ -330,7 +354,9 @@ problem series_problem(const series *s, gpulu_type type, size chosen)
         p.ld = second;
     if (s->second == MEMBERS)
         p.count = second > 0 ? second : (int64_t)fmax(32, fmin(1e5, 1e8 / (double)(n * n)));
-    if (s->second == TABLE_MEMBERS)
+    if (s->second == FILLING_MEMBERS || (s->every_order_to > 0 && n > 160))
+        p.count = second > 0 ? second : (int64_t)fmax(1, 1e9 / (double)problem_bytes(&p));
+    else if (s->second == TABLE_MEMBERS)
         p.count = second > 0 ? second : nearest_count(n);
     if (s->second == LOG_CONDITION)
         p.condition = pow(10, (double)(second > 0 ? second : s->sizes[0].second));

@@ -8,12 +8,14 @@
 enum { MOST_PEERS = 2, MOST_SIZES = 23, ALL_COLUMNS = -1 };
 
 /* What M means in a size NxM. Without M, TABLE_MEMBERS is the count of the nearest order in the
- * suite "table". */
+ * suite "table", and FILLING_MEMBERS as many as fit in 1000 MB. A series of every order changes
+ * from the first to the second above order 160. */
 typedef enum second_size {
     COLUMNS,
     LEADING_DIMENSION,
     MEMBERS,
     TABLE_MEMBERS,
+    FILLING_MEMBERS,
     LOG_CONDITION
 } second_size;
 
@@ -49,6 +51,7 @@ typedef struct series {
     bool from_files; /* of the command line, and has no sizes */
     bool on_host;
     bool unit_vectors;
+    bool transposed;
     bool unequal;
     bool listed;
     bool errors_only; /* one run on a known solution, not timed */

@@ -184,6 +184,32 @@ function batches(    calls, c) {
     print_table("work")
 }
 
+# Each time, with its share of the rate of gemm.
+function middle(    types, calls, t, c, k, rate) {
+    split("s d c z", types, " ")
+    split("getrf inverse", calls, " ")
+    for (c = 1; c <= 2; c++)
+        for (t = 1; t <= 4; t++) {
+            rate = choose("gemm:update:" types[t], "") ? field(chosen[1], "tflops") : 0
+            choose("middle:" calls[c] ":" types[t], ".*")
+            for (k = 1; k <= chosen_count; k++)
+                put(field(chosen[k], "rows"), types[t] " " calls[c], figure(field(chosen[k], "ms")) \
+                    (rate > 0 ? sprintf(" (%.0f%%)", 100 * field(chosen[k], "tflops") / rate) : ""))
+        }
+    print_table("n")
+}
+
+function middle_peers() {
+    put_summary("`middle`: getrf in d and z", "middle:getrf:[dz]", "baseline")
+    put_summary("`middle`: inverse in d and z", "middle:inverse:[dz]", "baseline")
+    put_summary("`middle`: getrf in s and c", "middle:getrf:[sc]", "baseline")
+    put_summary("`middle`: inverse in s and c", "middle:inverse:[sc]", "baseline")
+    put_summary("`several`: getrs with 2 to 32 right-hand sides", "several", "cuBLAS")
+    put_summary("`few`: getrf of 2 to 8 members", "few:getrf", "streams")
+    put_summary("`few`: their inverse", "few:inverse", "streams")
+    print_table("work")
+}
+
 function put_drop_in(label, cases, peer) {
     put_summary(label, "dropin:" cases, peer)
 }
@@ -350,6 +376,8 @@ function print_section(name) {
     else if (name == "host") host()
     else if (name == "crossings") crossings()
     else if (name == "batches") batches()
+    else if (name == "middle") middle()
+    else if (name == "middle-peers") middle_peers()
     else if (name == "cusolver") cusolver()
     else if (name == "lists") lists()
     else if (name == "arrangements") arrangements()

@@ -196,7 +196,8 @@ static double worst_residual(const trial *t)
     if (op == FACTOR || t->problem.on_host)
         worst = check_factors(t->original_a, t->a, t->pivots, t->pivot_bytes);
     if (op != FACTOR)
-        worst = worse_of(worst, check_solution(t->original_a, t->original_b, t->b));
+        worst = worse_of(worst,
+                         check_solution(t->original_a, t->problem.transposed, t->original_b, t->b));
     return worst;
 }
 

@@ -30,6 +30,7 @@ typedef struct problem {
     const char *file_name;
     bool on_host;
     bool unit_vectors;   /* b is the identity's first columns */
+    bool transposed;     /* getrs solves with the transpose */
     bool known_solution; /* b is made from a random x, and is not random itself */
     bool unequal;        /* the members' orders are uniform from 1 to rows */
     bool listed;         /* a list names the members, even if there is only one */
@@ -60,6 +61,7 @@ extern const library magma_library;
 extern const library magma_single_library;
 extern const library openblas_library;
 extern const library baseline_library;
+extern const library streams_library;
 
 /* How gpulu is given a listed batch. */
 typedef enum list_use {

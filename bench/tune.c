@@ -35,7 +35,7 @@ static void set(const tuner *t, const search *s, int64_t value)
 
 static problem generated(const tuner *t, const search *s, int64_t n)
 {
-    const int64_t members = (int64_t)fmin(2e5, 3e7 / (double)(n * n));
+    const int64_t members = (int64_t)fmin(2e5, fmax(16, 3e7 / (double)(n * n)));
     const problem p = {.operation = s->operation,
                        .type = t->type,
                        .rows = n,

@@ -8,8 +8,8 @@ export LC_ALL=C
 # shellcheck source=scripts/common.sh
 source "$(dirname -- "$(readlink -f -- "${BASH_SOURCE[0]}")")/common.sh"
 
-all_parts=(getrf shapes noswap magma files inverse profiles host batches orders lists cusolver
-    arrangements kinetics refined long-kernel python lapack scalapack accuracy outofcore)
+all_parts=(getrf shapes noswap magma files inverse profiles host batches orders middle lists
+    cusolver arrangements kinetics refined long-kernel python lapack scalapack accuracy outofcore)
 program_limit=150 # seconds
 
 # measure PART
@@ -25,8 +25,13 @@ measure() {
     host) bench host crossover ;;
     batches) bench batched table unequal mask ;;
     # Kernels and block sizes change after multiples of 8, so above order 32 this takes the first,
-    # the middle and the last order of each 8.
-    orders) bench orders --sizes 2:32,33:160:8,36:160:8,40:160:8 --seconds 0 ;;
+    # the middle and the last order of each 8. Above 160, where the peers would take minutes, it
+    # takes the first and the last of each 16.
+    orders)
+        bench orders --sizes 2:32,33:160:8,36:160:8,40:160:8 --seconds 0
+        bench orders --sizes 161:512:16,176:512:16 --seconds 0 --no-peer
+        ;;
+    middle) bench middle several few ;;
     cusolver) bench dropin ;;
     arrangements)
         run "$build/bench/gpulu_arrangements"
