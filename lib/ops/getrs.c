@@ -61,11 +61,19 @@ void getrs(const queue *q, const factors *f, gpulu_trans trans, view b, const wo
         getrs_blocked(q, f, trans, b, w);
 }
 
+/* A call may solve for fewer columns than it planned, as in B's last piece. A range of widths that
+ * no kernel takes always includes a power of two, so it is enough to ask for those. */
 bool getrs_is_one_kernel(const task *t, int64_t right_sides)
 {
     batch_job job = job_of(t, NULL, BATCH_GETRS);
-    job.b = packed(t->a.type, NULL, t->a.rows, right_sides, t->chunk);
-    return in_core(t) && t->queue.lu->takes_batch(&t->queue, &job);
+    for (int64_t width = 1; in_core(t); width *= 2) {
+        job.b = packed(t->a.type, NULL, t->a.rows, min64(width, right_sides), t->chunk);
+        if (!t->queue.lu->takes_batch(&t->queue, &job))
+            return false;
+        if (width >= right_sides)
+            return true;
+    }
+    return false;
 }
 
 /* A solve that cannot run in place makes a pass over the factors for each piece of b, so it gets

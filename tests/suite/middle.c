@@ -175,6 +175,19 @@ static void extreme_pivots(void)
     }
 }
 
+/* The estimate solves for two columns, which one kernel does, and then for one, which none does. */
+static void narrower_than_planned(void)
+{
+    dense a = identity(257);
+    *at(a, 200, 200) = 0.25;
+    const operand *m = operand_of(crowded_context(), repeated(a, 2), at_home());
+    const double norms[] = {1, 1};
+    double rconds[] = {0, 0};
+    EXPECT_OK(gpulu_getrf(m->handle));
+    EXPECT_OK(gpulu_rcond(m->handle, norms, rconds));
+    EXPECT(rconds[0] == 0.25 && rconds[1] == 0.25);
+}
+
 /* Members too large for one kernel: slabs as panels, whole columns swapped, and block triangles. */
 static void in_panels(void)
 {
@@ -217,6 +230,7 @@ const test middle_tests[] = {
     {"near-ties", near_ties, "sdcz", ON_NATIVE, REDUCED},
     {"equal-rows-cancel", equal_rows_cancel, "sdcz", ON_NATIVE, REDUCED},
     {"solves", solves, "sdcz", ON_NATIVE, REDUCED},
+    {"narrower-than-planned", narrower_than_planned, "d", ON_NATIVE, REDUCED},
     {"inverses", inverses, "sdcz", ON_NATIVE, REDUCED},
     {"extreme-pivots", extreme_pivots, "sdcz", ON_NATIVE, REDUCED},
     {"in-panels", in_panels, "sdcz", ON_NATIVE, REDUCED},
