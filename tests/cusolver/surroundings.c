@@ -10,7 +10,7 @@
 /* The large ones are beyond the order from which gpulu's getrf uses streams of its own. */
 static const shape shapes[] = {
     {BATCHED, 10, 1, .count = SIZED(20000, 40)},         {WIDE, 30, 2, .count = 1},
-    {BATCHED, SIZED(150, 66), 5, .count = SIZED(40, 2)}, {TYPED, SIZED(1500, 70), 1, .count = 1},
+    {BATCHED, SIZED(450, 66), 5, .count = SIZED(40, 2)}, {TYPED, SIZED(1500, 70), 1, .count = 1},
     {WIDE, SIZED(1400, 40), SIZED(30, 17), .count = 1},
 };
 static const shape large = {TYPED, SIZED(2200, 100), 2, .count = 1};
