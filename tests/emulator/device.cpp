@@ -53,7 +53,7 @@ struct warp {
 struct block {
     unsigned index;
     char *shared;
-    barrier meeting, some_warps;
+    barrier meeting;
     warp warps[most_threads / 32];
 };
 
@@ -323,12 +323,6 @@ char *shared_memory()
 void sync_block(int line)
 {
     meet(self->home->meeting, line);
-}
-
-void sync_warps(int warps, int line)
-{
-    self->home->some_warps.members = 32 * size_t(warps);
-    meet(self->home->some_warps, line);
 }
 
 const uint64_t *exchange(unsigned mask, uint64_t value, uint64_t absent, int line)

@@ -54,7 +54,6 @@ void run_grid(const grid &work);
 
 char *shared_memory();
 void sync_block(int line);
-void sync_warps(int warps, int line);
 /* Every lane gives a value and gets all 32. Lanes that have exited give `absent`. */
 const uint64_t *exchange(unsigned mask, uint64_t value, uint64_t absent, int line);
 

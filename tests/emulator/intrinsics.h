@@ -144,9 +144,9 @@ inline void __syncthreads(int line = __builtin_LINE())
     emulator::sync_block(line);
 }
 
-inline void sync_warps(int warps, int line = __builtin_LINE())
+inline void sync_warps(int line = __builtin_LINE())
 {
-    emulator::sync_warps(warps, line);
+    emulator::sync_block(line);
 }
 
 inline void await_previous_kernel()

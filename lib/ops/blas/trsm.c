@@ -13,7 +13,9 @@ static int64_t leaf_order(const queue *q, view b, axis vectors)
     const tuning *t = tuned(q, b);
     if (solves_wide(t, b.count, vectors == EACH_COLUMN ? b.cols : b.rows))
         return max64(t->triangle_leaf, t->wide_triangle);
-    return max64(t->triangle_leaf, b.count > 1 && vectors == EACH_COLUMN ? t->batch_triangle : 0);
+    if (b.count > 1 && vectors == EACH_COLUMN)
+        return max64(t->triangle_leaf, t->batch_triangle);
+    return t->triangle_leaf;
 }
 
 /* A triangle cut in two, and the rectangle between the halves. */

@@ -302,7 +302,7 @@ template <typename T, bool MMA> struct slab {
             const int next = k + size < first ? width_at(left) : 0;
             if (size == STRIP)
                 eliminate_with<1>(k, next);
-            else
+            else if constexpr (PAIR > 1)
                 eliminate_with<PAIR>(k, next);
             k += size;
         }
@@ -313,10 +313,12 @@ template <typename T, bool MMA> struct slab {
     template <int ROWS, bool ALONE> DEVICE void factor_strip_by(int k) const
     {
         const int warps = (afresh(m) - k + 32 * ROWS - 1) / (32 * ROWS);
-        if (warp >= warps)
+        if (ALONE && warp >= warps)
             return;
         strip_lu<T, ROWS, ALONE> strip(column(k) + k, at.pitch, m - k, ALONE ? 0 : warp, warps,
                                        (strip_candidate<T> *)(shared_memory() + at.candidates));
+        if (warp >= warps)
+            return strip.stand_by(min(STRIP, n - k));
         strip.factor(min(STRIP, n - k));
         strip.template publish<PAIR * STRIP>(min(STRIP, n - k), swaps_of(k), triangle(),
                                              pivots() + k, k);
@@ -333,7 +335,7 @@ template <typename T, bool MMA> struct slab {
             factor_strip_by<1, false>(k);
         else if (MOST_ROWS == 2 || groups <= 2 * at.warps)
             factor_strip_by<2, false>(k);
-        else
+        else if constexpr (MOST_ROWS > 2)
             factor_strip_by<MOST_ROWS, false>(k);
     }
 

@@ -72,7 +72,7 @@ template <typename T, int ROWS, bool ALONE> struct strip_lu {
         if constexpr (ALONE)
             __syncwarp();
         else
-            sync_warps(warps);
+            sync_warps();
     }
 
     /* The best row by whole sizes and by position, as LAPACK finds it. */
@@ -105,6 +105,17 @@ template <typename T, int ROWS, bool ALONE> struct strip_lu {
         return shuffled(other.row, winning_lane(other.key));
     }
 
+    DEVICE pack<unsigned, 2> block_keys(const candidate *set) const
+    {
+        const candidate &other = set[2 * min(lane_index(), warps - 1)];
+        return {warp_max(other.keys.at[0]), warp_max(other.keys.at[1])};
+    }
+
+    static DEVICE bool name_one_row(pack<unsigned, 2> keys)
+    {
+        return (keys.at[0] ^ keys.at[1]) == ROW_BITS;
+    }
+
     /* Puts forward the warp's row with the largest key, and returns the keys of the block's. One
      * lane gets that row's entry as `offer`. */
     template <int LIVE>
@@ -132,9 +143,8 @@ template <typename T, int ROWS, bool ALONE> struct strip_lu {
         sync();
         if constexpr (ALONE)
             return keys;
-        const candidate &other = set[2 * min(lane_index(), warps - 1)];
-        offer = other.values[0];
-        return {warp_max(other.keys.at[0]), warp_max(other.keys.at[1])};
+        offer = set[2 * min(lane_index(), warps - 1)].values[0];
+        return block_keys(set);
     }
 
     struct pivot_row {
@@ -164,7 +174,7 @@ template <typename T, int ROWS, bool ALONE> struct strip_lu {
                                      winner.values[0],
                                      {shuffled(own.inverse, lane), shuffled(own.scale, lane)},
                                      best};
-            if (__builtin_expect((keys.at[0] ^ keys.at[1]) == ROW_BITS, 1))
+            if (__builtin_expect(name_one_row(keys), 1))
                 return found;
             const int chosen = choose_exactly(set);
 #pragma unroll
@@ -216,6 +226,22 @@ template <typename T, int ROWS, bool ALONE> struct strip_lu {
         const int half = max(0, cols - STRIP / 2);
         factor_columns<STRIP>(0, half);
         factor_columns<STRIP / 2>(half, cols);
+    }
+
+    /* A warp with no rows only meets the barriers of factor and publish. A barrier for just the
+     * others would spare it that, but compute-sanitizer's racecheck cannot follow one. */
+    DEVICE void stand_by(int cols) const
+    {
+#pragma unroll 1
+        for (int c = 0; c < cols;) {
+            sync();
+            if (name_one_row(block_keys(candidates + (c & 1))))
+                c++;
+            else
+                for (int i = 0; i < 3; i++) /* those of choose_exactly */
+                    sync();
+        }
+        sync();
     }
 
     /* Writes what the other columns need. The triangle is a chunk_tile, and the pivots are numbered

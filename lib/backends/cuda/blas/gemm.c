@@ -112,7 +112,7 @@ void cuda_gemm(const queue *q, product p)
     void *c = member(p.c, 0);
     const bool fast = q->precision != PRECISION_FULL && is_large(q, p);
     cublasStatus_t status = CUBLAS_STATUS_SUCCESS;
-    if (p.c.count > 1 && is_small(q, p))
+    if ((p.c.count > 1 || !fast) && !suits_emulation(q, p) && is_small(q, p))
         subtract_small(q, p);
     else if (p.c.count > 1 && goes_one_by_one(q, p))
         for (int64_t k = 0; k < p.c.count; k++)
@@ -130,8 +130,6 @@ void cuda_gemm(const queue *q, product p)
     else if (fast && type == TYPE_COMPLEX_DOUBLE)
         status = cublas.Zgemm3m_64(blas_on(q, type), op, CUBLAS_OP_N, p.c.rows, p.c.cols, p.b.rows,
                                    alpha, a, p.a.ld, b, p.b.ld, beta, c, p.c.ld);
-    else if (is_small(q, p))
-        subtract_small(q, p);
     else
         single_gemm(q, blas_on(q, type), p);
     check_blas(q, status, "cuBLAS's gemm");

@@ -110,10 +110,10 @@ __device__ __forceinline__ void await_previous_kernel()
 #endif
 }
 
-/* A barrier for this many warps of the block. The others go on. */
-__device__ __forceinline__ void sync_warps(int warps)
+/* As __syncthreads, but the warps of the block may arrive from different places in the code. */
+__device__ __forceinline__ void sync_warps()
 {
-    asm volatile("barrier.sync.aligned 1, %0;" ::"r"(32 * warps) : "memory");
+    asm volatile("barrier.sync.aligned 0;" ::: "memory");
 }
 
 /* Hides where a pointer or a 64-bit index came from. The compiler then steps a pointer along,
