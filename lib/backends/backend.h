@@ -119,6 +119,7 @@ typedef struct runtime_table {
     gpulu_status (*borrow)(engine *e, int64_t bytes, loan *taken);
     /* A graph's loan may be given back outside any call. */
     void (*give_back)(engine *e, loan *taken);
+    void (*trim_loans)(engine *e);      /* frees what its device keeps for later loans */
     void (*close_libraries)(engine *e); /* `prepare` opens them again */
 } runtime_table;
 

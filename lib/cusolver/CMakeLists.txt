@@ -6,7 +6,7 @@ endif()
 
 # The emulator's tests link these with a lookup of their own.
 add_library(gpulu_cusolver_objects OBJECT
-            contexts.c dispatch.c enqueue.c entry_points.c size_rule.c ../drop_in/log.c)
+            dispatch.c enqueue.c entry_points.c size_rule.c ../drop_in/log.c)
 target_include_directories(gpulu_cusolver_objects PUBLIC "${PROJECT_SOURCE_DIR}/include" ..)
 target_compile_definitions(gpulu_cusolver_objects PUBLIC _GNU_SOURCE
                            PRIVATE "DROP_IN_NAME=\"cuSOLVER and cuBLAS\"")

@@ -34,10 +34,6 @@ unsigned serve(const nvidia_call *given, void *theirs);
 /* size_rule.c. Why NVIDIA's routine is the faster for this call, or NULL if gpulu is. */
 const char *reason_to_prefer_nvidia(const nvidia_call *given);
 
-/* contexts.c. Lends an asynchronous context on the stream, in the thread's CUDA context. */
-gpulu_status take_context(void *stream, gpulu_context **context);
-void return_context(gpulu_context *context);
-
 /* enqueue.c */
 gpulu_status require_servable(const nvidia_call *given);
 gpulu_status enqueue(call *c, const nvidia_call *given);

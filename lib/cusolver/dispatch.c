@@ -6,6 +6,8 @@
 #include "cusolver/call.h"
 #include "cusolver/nvidia.h"
 #include "drop_in/log.h"
+#include "runtime/environment.h"
+#include "runtime/stream_contexts.h"
 
 static struct nvidia_library {
     const char *get_stream;
@@ -35,6 +37,24 @@ static gpulu_status find_stream(const nvidia_call *given, const void *their_rout
     return FAIL(GPULU_INVALID_ARGUMENT, "%s failed", library->get_stream);
 }
 
+static gpulu_status take_context(void *stream, gpulu_context **context)
+{
+    /* A bit for each device that cannot run this build. Finding that out again would take long. */
+    static _Atomic uint64_t unusable;
+    const int device = context_current_device();
+    const uint64_t bit = device < 64 ? (uint64_t)1 << device : 0;
+    default_settings chosen;
+    TRY(read_default_settings(&chosen));
+    if (unusable & bit)
+        return FAIL(GPULU_UNAVAILABLE, "device %d could not be used in an earlier call", device);
+    const gpulu_status status = take_stream_context(device, stream, context);
+    if (status == GPULU_UNAVAILABLE)
+        unusable |= bit;
+    TRY(status);
+    (*context)->gpu.memory.limit = chosen.memory_limit;
+    return GPULU_OK;
+}
+
 static gpulu_status run_on(void *stream, const nvidia_call *given)
 {
     gpulu_context *context = NULL;
@@ -43,7 +63,7 @@ static gpulu_status run_on(void *stream, const nvidia_call *given)
     gpulu_status status = call_begin(&c, given->symbol, context);
     if (status == GPULU_OK)
         status = call_end(&c, enqueue(&c, given));
-    return_context(context);
+    return_stream_context(context);
     return status;
 }
 

@@ -150,6 +150,7 @@ static const runtime_table runtime = {
     .restore_capture = cuda_restore_capture,
     .borrow = cuda_borrow,
     .give_back = cuda_give_back,
+    .trim_loans = cuda_trim_loans,
     .close_libraries = cuda_close_libraries,
 };
 

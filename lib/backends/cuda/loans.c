@@ -187,3 +187,22 @@ void cuda_give_back(engine *e, loan *taken)
         (void)cudaFreeAsync(taken->data, s->queues[QUEUE_MAIN].on.stream);
     *taken = (loan){0};
 }
+
+void cuda_trim_loans(engine *e)
+{
+    cuda_state *s = e->state;
+    void *previous = NULL;
+    if (s->device >= MOST_DEVICES || !bind_context(e, &previous))
+        return;
+    const int mode = cuda_relax_capture();
+    pthread_mutex_lock(&lock);
+    free_ended_blocks(s);
+    /* The pool keeps a block until the host has seen its stream get past the free. */
+    if (s->loan_stream)
+        (void)cudaStreamSynchronize(s->loan_stream);
+    if (pools[s->device])
+        (void)cudaMemPoolTrimTo(pools[s->device], 0);
+    pthread_mutex_unlock(&lock);
+    cuda_restore_capture(mode);
+    cuda_leave(e, previous);
+}

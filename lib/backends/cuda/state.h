@@ -159,6 +159,7 @@ void cuda_restore_capture(int mode);
 /* loans.c */
 gpulu_status cuda_borrow(engine *e, int64_t bytes, loan *taken);
 void cuda_give_back(engine *e, loan *taken);
+void cuda_trim_loans(engine *e);
 
 /* streams.c */
 cudaError_t queues_open(engine *e, cuda_state *s);

@@ -1,19 +1,18 @@
-/* The drop-in's contexts. One is lent for a call, and keeps no workspace, so any may serve any
- * stream. But a large getrf leaves work on the context's own streams, which must not hold up a call
- * on another of the program's. So there are as many as there have been such calls in flight. */
-#include <pthread.h>
-#include <stdatomic.h>
+/* Such a context keeps no workspace, so any may serve any stream. But a large getrf leaves work on
+ * the context's own streams, which must not hold up a call on another of the program's. So there
+ * are as many as there have been such calls in flight. They stay open, since a graph that one has
+ * captured uses its flags and its cuBLAS handle. */
+#include "runtime/stream_contexts.h"
 
-#include "cusolver/call.h"
-#include "runtime/environment.h"
+#include <pthread.h>
+
+#include "support/error.h"
 
 /* Each may hold a cuBLAS handle. With this many busy, new work queues behind the oldest's. */
 enum { MOST_BUSY = 8 };
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static gpulu_context *idle; /* the last used first */
-/* A bit for each device that cannot run this build. Finding that out again would take long. */
-static _Atomic uint64_t unusable;
+static gpulu_context *idle;
 
 static gpulu_context *unlinked(gpulu_context **link)
 {
@@ -51,39 +50,44 @@ static void close_dead(void)
             context_close(unlinked(link));
 }
 
-static gpulu_status open_context(int device, void *stream, gpulu_context **context)
+gpulu_status take_stream_context(int device, void *stream, gpulu_context **context)
 {
-    const uint64_t bit = device < 64 ? (uint64_t)1 << device : 0;
-    default_settings chosen;
-    TRY(read_default_settings(&chosen));
-    if (unusable & bit)
-        return FAIL(GPULU_UNAVAILABLE, "device %d could not be used in an earlier call", device);
-    const gpulu_status status = context_open(GPULU_BACKEND_CUDA, device, context);
-    if (status == GPULU_UNAVAILABLE)
-        unusable |= bit;
-    TRY(status);
-    (*context)->settings.async = (*context)->borrows_workspace = true;
-    (*context)->gpu.memory.limit = chosen.memory_limit;
-    /* A new context has no work, so this cannot fail. */
-    (void)cuda_backend()->runtime->try_stream(&(*context)->gpu.engine, stream, true);
-    return GPULU_OK;
-}
-
-gpulu_status take_context(void *stream, gpulu_context **context)
-{
-    const int device = context_current_device();
     pthread_mutex_lock(&lock);
     *context = take_idle(device, stream);
     if (!*context)
         close_dead();
     pthread_mutex_unlock(&lock);
-    return *context ? GPULU_OK : open_context(device, stream, context);
+    if (*context)
+        return GPULU_OK;
+    TRY(context_open(GPULU_BACKEND_CUDA, device, context));
+    (*context)->settings.async = (*context)->borrows_workspace = true;
+    /* A new context has no work, so this cannot fail. */
+    (void)cuda_backend()->runtime->try_stream(&(*context)->gpu.engine, stream, true);
+    return GPULU_OK;
 }
 
-void return_context(gpulu_context *context)
+static bool has_started_cublas(const gpulu_context *context)
+{
+    return context->gpu.engine.library_bytes > 0;
+}
+
+/* The last used comes first, but not ahead of those that have started cuBLAS. A capture cannot
+ * start it, and so has to get a context that the calls before the capture have prepared. */
+void return_stream_context(gpulu_context *context)
 {
     pthread_mutex_lock(&lock);
-    context->next_idle = idle;
-    idle = context;
+    gpulu_context **link = &idle;
+    while (*link && has_started_cublas(*link) && !has_started_cublas(context))
+        link = &(*link)->next_idle;
+    context->next_idle = *link;
+    *link = context;
+    pthread_mutex_unlock(&lock);
+}
+
+void trim_stream_contexts(void)
+{
+    pthread_mutex_lock(&lock);
+    for (gpulu_context *context = idle; context; context = context->next_idle)
+        cuda_backend()->runtime->trim_loans(&context->gpu.engine);
     pthread_mutex_unlock(&lock);
 }
