@@ -1,7 +1,8 @@
 /* Determinants, the norms and rcond. */
+#include "api/measures.h"
+
 #include <inttypes.h>
 
-#include "api/matrix.h"
 #include "api/pivots.h"
 
 /* A double for each member. It may be NULL if it is optional, or the matrices are empty. */
@@ -30,7 +31,7 @@ static gpulu_status finiteness(call *c, request *r)
                                : GPULU_OK;
 }
 
-/* Without pivoting, a zero pivot says nothing about the determinant or the condition number. */
+/* Without pivoting, a zero pivot says nothing about the condition number. */
 static gpulu_status void_failed_members(call *c, const gpulu_matrix *lu, array values)
 {
     const bool all_sound = lu->failure.known && lu->failure.info == 0 && !c->capturing;
@@ -41,22 +42,20 @@ static gpulu_status void_failed_members(call *c, const gpulu_matrix *lu, array v
     return execute(c, &r);
 }
 
-static array diagonal_of(array a)
+array diagonal_or_whole(array lu)
 {
-    a.v.step += a.v.ld;
-    a.v.cols = 1;
-    return simplified(a);
+    if (is_column_major(lu))
+        return lu;
+    lu.v.step += lu.v.ld;
+    lu.v.cols = 1;
+    return simplified(lu);
 }
 
-/* Runs a request whose values have been described, on matrices that are not empty. */
-static gpulu_status multiply_pivots(call *c, const gpulu_matrix *lu, request *r)
+gpulu_status multiply_pivots(call *c, const gpulu_matrix *lu, request *r)
 {
-    /* Only the diagonal is read, so do not stage the rest of a matrix in another layout. */
-    if (!is_column_major(lu->a))
-        r->operands[OPERAND_A] = diagonal_of(lu->a);
+    r->operands[OPERAND_A] = diagonal_or_whole(lu->a);
+    r->pivoting = lu->pivoting;
     TRY(matrix_execute(c, r, lu, NULL));
-    TRY(void_failed_members(c, lu, r->operands[DET_FIRST]));
-    TRY(void_failed_members(c, lu, r->operands[DET_SECOND]));
     return finiteness(c, r);
 }
 

@@ -49,19 +49,48 @@ HOST_OR_DEVICE double phase_of(scaled_number z)
     return angle > -pi ? angle : pi;
 }
 
+/* Rounds to the precision of `type`, and stores real number i of an array. */
+HOST_OR_DEVICE void store_real(void *reals, datatype type, int64_t i, double value)
+{
+    if (type == TYPE_DOUBLE || type == TYPE_COMPLEX_DOUBLE)
+        ((double *)reals)[i] = value;
+    else
+        ((float *)reals)[i] = (float)value;
+}
+
+HOST_OR_DEVICE void store_number(void *numbers, datatype type, int64_t k, double real, double imag)
+{
+    const bool has_two_parts = type == TYPE_COMPLEX_FLOAT || type == TYPE_COMPLEX_DOUBLE;
+    store_real(numbers, type, has_two_parts ? 2 * k : k, real);
+    if (has_two_parts)
+        store_real(numbers, type, 2 * k + 1, imag);
+}
+
 /* Writes member k's results. `det` is read only if info is 0. */
 HOST_OR_DEVICE void store_determinant(determinants out, int64_t k, scaled_number det, int32_t info)
 {
-    const double failed = info > 0 ? 0 : (double)NAN;
+    const bool singular = info > 0 && !out.unpivoted;
+    const double failed = singular ? 0 : (double)NAN;
     /* Adding zero turns a negative zero into a positive one. */
-    if (out.exponent) {
-        out.first[k] = info == 0 ? det.real + 0.0 : failed;
-        out.exponent[k] = info == 0 ? det.exponent : 0;
+    const scaled_number z = {info == 0 ? det.real + 0.0 : failed,
+                             info == 0 ? det.imag + 0.0 : failed, info == 0 ? det.exponent : 0};
+    const double log_abs = info == 0 ? log_of_modulus(det) : singular ? -HUGE_VAL : failed;
+    if (out.log_abs) {
+        const double modulus = info == 0 ? hypot(z.real, z.imag) : 1;
+        store_number(out.value, out.type, k, z.real / modulus, z.imag / modulus);
+        store_real(out.log_abs, out.type, k, log_abs);
+    } else if (out.value) {
+        const int64_t beyond_range = 4000; /* and small enough for ldexp's int */
+        const int exponent = (int)max64(-beyond_range, min64(z.exponent, beyond_range));
+        store_number(out.value, out.type, k, ldexp(z.real, exponent), ldexp(z.imag, exponent));
+    } else if (out.exponent) {
+        out.first[k] = z.real;
+        out.exponent[k] = z.exponent;
     } else {
-        out.first[k] = info == 0 ? log_of_modulus(det) : info > 0 ? -HUGE_VAL : failed;
+        out.first[k] = log_abs;
     }
     if (out.second)
-        out.second[k] = info != 0 ? failed : out.exponent ? det.imag + 0.0 : phase_of(det);
+        out.second[k] = out.exponent || info != 0 ? z.imag : phase_of(det);
 }
 
 #endif

@@ -112,10 +112,15 @@ typedef struct estimation {
 
 /* Where the members' determinants go. With `exponent`, `first` and `second` get the real and
  * imaginary parts, as from gpulu_det. Without, they get ln|det| and the phase, as from
- * gpulu_logdet. `second` may be NULL. */
+ * gpulu_logdet. `second` may be NULL.
+ * If there is a `value`, it gets the determinant instead, rounded to `type`. With `log_abs` too,
+ * that gets ln|det| in the real type, and `value` gets det / |det|. */
 typedef struct determinants {
     double *first, *second;
     int64_t *exponent;
+    void *value, *log_abs;
+    datatype type;
+    bool unpivoted; /* so a zero pivot gives NaN: it does not show that the matrix is singular */
 } determinants;
 
 #endif

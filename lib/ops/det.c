@@ -8,9 +8,14 @@ static void diagonal_run(const task *t, const chunk *k)
         lu.cols = lu.rows;
         lu.ld = 0;
     }
-    t->queue.lu->det(&t->queue, lu, k->p, k->info,
-                     (determinants){chunk_values(t, k, DET_FIRST), chunk_values(t, k, DET_SECOND),
-                                    chunk_values(t, k, DET_EXPONENT)});
+    const determinants out = {.first = chunk_values(t, k, DET_FIRST),
+                              .second = chunk_values(t, k, DET_SECOND),
+                              .exponent = chunk_values(t, k, DET_EXPONENT),
+                              .value = chunk_values(t, k, DET_VALUE),
+                              .log_abs = chunk_values(t, k, DET_LOG_ABS),
+                              .type = lu.type,
+                              .unpivoted = !swaps_rows(&t->queue)};
+    t->queue.lu->det(&t->queue, lu, k->p, k->info, out);
 }
 
 static const variant variants[] = {{"diagonal", in_core, finds_selection, diagonal_run, NULL}, {0}};
@@ -21,6 +26,8 @@ const operation det_operation = {
                  [OPERAND_INFO] = READ,
                  [DET_FIRST] = WRITE,
                  [DET_SECOND] = WRITE,
-                 [DET_EXPONENT] = WRITE},
+                 [DET_EXPONENT] = WRITE,
+                 [DET_VALUE] = WRITE,
+                 [DET_LOG_ABS] = WRITE},
     .variants = variants,
 };

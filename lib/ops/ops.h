@@ -23,9 +23,9 @@ enum { REFINED_ERROR = OPERAND_X + 1, REFINED_STEPS };
 /* The reciprocal condition number, from A's 1-norm, or with `trans` set its infinity norm. */
 extern const operation gecon_operation;
 enum { GECON_NORM = FIRST_OWN_OPERAND, GECON_RCOND };
-/* The three arrays of `determinants`. A may be just the diagonal, as one column. */
+/* The arrays of `determinants`. A may be just the diagonal, as one column. */
 extern const operation det_operation;
-enum { DET_FIRST = FIRST_OWN_OPERAND, DET_SECOND, DET_EXPONENT };
+enum { DET_FIRST = FIRST_OWN_OPERAND, DET_SECOND, DET_EXPONENT, DET_VALUE, DET_LOG_ABS };
 /* A holds a result of each member, and gets NaN where the info is not 0. */
 extern const operation void_failed_operation;
 /* The 1-norm, or with `trans` set the infinity norm. */

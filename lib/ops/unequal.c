@@ -152,7 +152,9 @@ static void finish_empty_member(const request *r, int64_t k)
     const int32_t failure = info ? *info : 0;
     if (op == &det_operation)
         store_determinant((determinants){entry_of(r, DET_FIRST, k), entry_of(r, DET_SECOND, k),
-                                         entry_of(r, DET_EXPONENT, k)},
+                                         entry_of(r, DET_EXPONENT, k), entry_of(r, DET_VALUE, k),
+                                         entry_of(r, DET_LOG_ABS, k), r->operands[OPERAND_A].v.type,
+                                         r->pivoting == GPULU_PIVOTING_NONE},
                           0, make_scaled(1, 0, 0), failure);
     if (op == &lange_operation)
         *(double *)member(r->operands[LANGE_NORM].v, k) = 0;

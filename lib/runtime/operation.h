@@ -45,7 +45,7 @@ typedef struct request {
     const operation *operation;
     array operands[OPERAND_COUNT];
     gpulu_trans trans;
-    gpulu_pivoting pivoting; /* PARTIAL unless the request itself factors without */
+    gpulu_pivoting pivoting; /* of the factors that it makes, or whose determinant it takes */
     nan_rule nan_rule;
     int64_t top, left;     /* where X starts, if it is a block of a result */
     bool a_is_counted;     /* against the memory limit, since gpulu_matrix_create made it */

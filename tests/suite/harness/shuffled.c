@@ -27,6 +27,7 @@ typedef struct step {
     masking masking;
     estimation estimation;
     batch_job job;
+    determinants determinants;
     int choice[2];
     int64_t number[3];
     const void *in;

@@ -209,12 +209,12 @@ static void defer_compute_info(const queue *q, view lu, bool whole, int32_t *inf
 
 static void run_det(const queue *q, const step *s)
 {
-    q->lu->det(q, s->v[0], s->p, s->in, (determinants){s->out[0], s->out[1], s->out[2]});
+    q->lu->det(q, s->v[0], s->p, s->in, s->determinants);
 }
 
 static void defer_det(const queue *q, view lu, pivots p, const int32_t *info, determinants out)
 {
-    enqueue(q, (step){.run = run_det, .v = {lu}, .p = p, .in = info, .out = {out.first, out.second, out.exponent}});
+    enqueue(q, (step){.run = run_det, .v = {lu}, .p = p, .in = info, .determinants = out});
 }
 
 static void run_estimate(const queue *q, const step *s)
