@@ -83,13 +83,17 @@ foreach(target gpulu gpulu_static)
     target_link_libraries(${target} PRIVATE ${system_libraries})
 endforeach()
 
-set(version_script "${PROJECT_SOURCE_DIR}/cmake/gpulu.map")
-set_target_properties(gpulu PROPERTIES
-                      VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}
-                      LINK_DEPENDS "${version_script}" INSTALL_RPATH "")
-target_link_options(gpulu PRIVATE "-Wl,--version-script=${version_script}"
-                    LINKER:--as-needed,-Bsymbolic-functions,-z,nodelete,-z,text
-                    $<$<NOT:$<BOOL:${GPULU_SANITIZE}>>:LINKER:-z,defs>)
+# Gives a shared library libgpulu's name, exports and way of loading.
+function(gpulu_link_as_libgpulu target)
+    set(version_script "${PROJECT_SOURCE_DIR}/cmake/gpulu.map")
+    set_target_properties(${target} PROPERTIES OUTPUT_NAME gpulu
+                          VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}
+                          LINK_DEPENDS "${version_script}" INSTALL_RPATH "")
+    target_link_options(${target} PRIVATE "-Wl,--version-script=${version_script}"
+                        LINKER:--as-needed,-Bsymbolic-functions,-z,nodelete,-z,text
+                        $<$<NOT:$<BOOL:${GPULU_SANITIZE}>>:LINKER:-z,defs>)
+endfunction()
+gpulu_link_as_libgpulu(gpulu)
 
 # Completes gpulu_NAME, a drop-in that holds its own copy of the library and exports only what its
 # folder's exports.map names.

@@ -74,7 +74,7 @@ measure_files() {
 measure_python() {
     local half
     mkdir -p "$scratch/python/gpulu"
-    ln -sf "$root"/python/gpulu/*.py "$build/lib/libgpulu.so.1" \
+    ln -sf "$root"/python/gpulu/*.py "$build/lib/python/libgpulu.so.1" \
         "$build/lib/lapack/libgpulu_lapack.so" "$scratch/python/gpulu"
     for half in device drop-in; do
         run env "PYTHONPATH=$scratch/python${PYTHONPATH:+:$PYTHONPATH}" PYTHONUNBUFFERED=1 \

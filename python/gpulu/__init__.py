@@ -1,11 +1,11 @@
-"""Dense LU factorization, solve and inverse on NVIDIA GPUs, for NumPy, CuPy and PyTorch arrays."""
+"""Dense LU factorization, solve and inverse on NVIDIA GPUs, for NumPy, CuPy, PyTorch and JAX."""
 
 from numpy.linalg import LinAlgError
 
 from ._context import release_memory
 from ._determinants import SlogdetResult
 from ._library import drop_in_path, version
-from ._linalg import det, inv, slogdet, solve
+from ._linalg import InvExResult, SolveExResult, det, inv, inv_ex, slogdet, solve, solve_ex
 from ._lu import LU
 from ._options import options
 from ._scipy import lu_factor, lu_solve
@@ -14,15 +14,19 @@ __version__ = version()
 
 __all__ = [
     "LU",
+    "InvExResult",
     "LinAlgError",
     "SlogdetResult",
+    "SolveExResult",
     "det",
     "drop_in_path",
     "inv",
+    "inv_ex",
     "lu_factor",
     "lu_solve",
     "options",
     "release_memory",
     "slogdet",
     "solve",
+    "solve_ex",
 ]

@@ -1,15 +1,21 @@
 """What gpulu asks of an array library, and the copies that it makes with one."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from enum import Enum
 from functools import cache
 from math import prod
-from typing import Any, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+from numpy.linalg import LinAlgError
 
 from ._library import TYPES
 from ._transpose import transpose
+
+if TYPE_CHECKING:
+    from ._derivatives import Framework
 
 Array: TypeAlias = Any
 Shape: TypeAlias = tuple[int, ...]
@@ -20,7 +26,7 @@ _MANY_ELEMENTS = 1 << 18
 
 @cache
 def type_name(dtype: Any) -> str:
-    """NumPy's name, such as "float64", for a type of any of the three, in either byte order."""
+    """NumPy's name, such as "float64", for a type of any array library, in either byte order."""
     return str(getattr(dtype, "name", dtype)).removeprefix("torch.")
 
 
@@ -30,6 +36,15 @@ def is_complex(dtype: str) -> bool:
 
 def real_type(dtype: str) -> str:
     return {"complex64": "float32", "complex128": "float64"}.get(dtype, dtype)
+
+
+def column_major_steps(shape: Shape) -> Shape:
+    """In elements, of a packed stack of column-major matrices."""
+    steps, size = [1, shape[-2]], shape[-2] * shape[-1]
+    for length in reversed(shape[:-2]):
+        steps.insert(0, size)
+        size = size * length
+    return tuple(steps)
 
 
 class Access(Enum):
@@ -48,7 +63,7 @@ def writing(overwrite: bool) -> Access:
 class Kind(ABC):
     """An array library and a device. Types are given by type_name."""
 
-    xp: Any  # the library's module, for the functions that all three have
+    xp: Any  # the library's module, for the functions that all of them have
     device: int | None  # a CUDA ordinal, or None for the host
 
     def __str__(self) -> str:
@@ -58,6 +73,21 @@ class Kind(ABC):
     @abstractmethod
     def accept(self, value: Any, name: str) -> Array:
         """An argument as an array. Raises if gpulu cannot work on it."""
+
+    def is_plain(self, arrays: Sequence[Array]) -> bool:
+        """Whether their memory may be worked on now, with no derivative or trace to record."""
+        return True
+
+    def require_plain(self, array: Array, name: str) -> None:  # noqa: B027
+        """Raises unless it is plain, and says why."""
+
+    def framework(self) -> "Framework":
+        """What applies operators to the arrays that are not plain."""
+        raise NotImplementedError
+
+    def error(self, message: str) -> LinAlgError:
+        """One that the array library's users catch too."""
+        return LinAlgError(message)
 
     @abstractmethod
     def address(self, array: Array) -> int: ...
@@ -78,6 +108,9 @@ class Kind(ABC):
         """In any unit."""
         return tuple(array.strides)
 
+    def is_column_major(self, array: Array) -> bool:
+        return self.is_packed(array.swapaxes(-1, -2))
+
     def runs_down_columns(self, array: Array) -> bool:
         """Whether a column's elements lie closer together in memory than a row's."""
         if array.ndim < 2 or min(array.shape[-2:]) < 2:
@@ -87,6 +120,9 @@ class Kind(ABC):
 
     def empty(self, shape: Shape, dtype: str) -> Array:
         return self.xp.empty(shape, dtype)
+
+    def empty_column_major(self, shape: Shape, dtype: str) -> Array:
+        return self.empty((*shape[:-2], shape[-1], shape[-2]), dtype).swapaxes(-1, -2)
 
     def assign(self, target: Array, source: Array) -> None:
         target[...] = source
@@ -102,17 +138,19 @@ class Kind(ABC):
             self.assign(result.imag, parts[1])
         return result
 
-    def ldexp(self, fraction: Array, exponent: Array) -> Array:
-        """fraction * 2**exponent, rounded once, for doubles near 1 and exponents within 2000."""
-        return self.xp.ldexp(fraction, exponent)
-
     def selected(self) -> AbstractContextManager[Any]:
         """Makes the device the library's current one. The other methods may rely on that."""
         return nullcontext()
 
     def stream(self) -> int:
-        """The library's current cudaStream_t. Raises if work is being recorded rather than run."""
+        """The library's current cudaStream_t."""
         return 0
+
+    def require_running(self) -> None:  # noqa: B027
+        """Raises if work is being recorded rather than run."""
+
+    def in_c_order(self, array: Array) -> Array:
+        return self.packed(array, type_name(array.dtype), Access.READ)
 
     def packed(self, array: Array, dtype: str, access: Access) -> Array:
         """Its values in C order and in dtype: the array itself if access allows, or else a copy."""

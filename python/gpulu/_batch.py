@@ -5,10 +5,9 @@ from math import prod
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.linalg import LinAlgError
 
 from ._arrays import Access, Array, Kind, Shape, type_name
-from ._kinds import items_within, kind_of
+from ._kinds import HOST, Jax, items_within, kind_of
 from ._library import TYPES
 
 
@@ -30,11 +29,6 @@ class Batch(NamedTuple):
     def part_name(self, k: int) -> str:
         return f"{self.name}[{k}]" if self.is_list else self.name
 
-    def member_name(self, k: int) -> str:
-        """Of matrix k, counted in C order."""
-        index = ", ".join(str(i) for i in np.unravel_index(k, self.stack))
-        return f"{self.name}[{index}]" if index else self.name
-
     def with_parts(self, parts: list[Array]) -> "Batch":
         return Batch(self.name, self.kind, parts, self.is_list)
 
@@ -42,7 +36,7 @@ class Batch(NamedTuple):
         return self.with_parts([part.swapaxes(-1, -2) for part in self.parts])
 
     def is_column_major(self) -> bool:
-        return all(self.kind.is_packed(part.swapaxes(-1, -2)) for part in self.parts)
+        return all(self.kind.is_column_major(part) for part in self.parts)
 
     def row_major(self, dtype: str, access: Access) -> "Batch":
         return self.with_parts([self.kind.packed(part, dtype, access) for part in self.parts])
@@ -56,6 +50,11 @@ class Batch(NamedTuple):
         by_columns = all(self.kind.runs_down_columns(part) for part in self.parts)
         return (self.column_major if by_columns else self.row_major)(dtype, access)
 
+    def require_plain(self) -> "Batch":
+        for k, part in enumerate(self.parts):
+            self.kind.require_plain(part, self.part_name(k))
+        return self
+
     def result(self) -> Array:
         """In the form in which the argument came."""
         return self.parts if self.is_list else self.parts[0]
@@ -63,31 +62,42 @@ class Batch(NamedTuple):
 
 def _accept(values: Any, name: str, kind: Kind, is_list: bool, first_name: str) -> Batch:
     batch = Batch(name, kind, [], is_list)
+    is_jax = isinstance(kind, Jax)
     for k, value in enumerate(values if is_list else [values]):
-        if kind_of(value) != kind:
-            raise TypeError(f"{batch.part_name(k)} is {kind_of(value)}, but {first_name} is {kind}")
+        given = kind_of(value, traced=is_jax)
+        # JAX's functions take NumPy's arrays beside its own.
+        if given is not kind and not (is_jax and given is HOST):
+            raise TypeError(f"{batch.part_name(k)} is {given}, but {first_name} is {kind}")
         batch.parts.append(kind.accept(value, batch.part_name(k)))
     return batch
 
 
-def matrices(value: Any, name: str, square: bool = True) -> Batch:
-    """A call's first argument. Only a list of two-dimensional arrays is taken as a list."""
+def matrices(
+    value: Any, name: str, square: bool = True, traced: bool = False, beside: Any = None
+) -> Batch:
+    """A call's first argument. Only a list of two-dimensional arrays is taken as a list.
+
+    A call that can be traced takes arrays that are not plain. `beside` is its further argument.
+    """
     is_list = (
         isinstance(value, list | tuple)
         and len(value) > 0
         and all(getattr(item, "ndim", None) == 2 for item in value)
     )
-    batch = _accept(value, name, kind_of(value[0] if is_list else value), is_list, f"{name}[0]")
+    kind = kind_of(value[0] if is_list else value, traced)
+    if kind is HOST and isinstance(other := kind_of(beside, traced), Jax):
+        kind = other
+    batch = _accept(value, name, kind, is_list, f"{name}[0]")
     for k, part in enumerate(batch.parts):
         shape = tuple(part.shape)
         if len(shape) < 2:
-            raise LinAlgError(f"{name} has shape {shape}, but needs at least two dimensions")
+            raise kind.error(f"{name} has shape {shape}, but needs at least two dimensions")
         if square and shape[-1] != shape[-2]:
-            raise LinAlgError(f"{batch.part_name(k)} has shape {shape}, which is not square")
-    return batch
+            raise kind.error(f"{batch.part_name(k)} has shape {shape}, which is not square")
+    return batch if traced else batch.require_plain()
 
 
-def companion(value: Any, name: str, a: Batch) -> Batch:
+def companion(value: Any, name: str, a: Batch, traced: bool = False) -> Batch:
     """A further argument, which must have a's kind and device, and be a list just if a is."""
     is_list = isinstance(value, list | tuple)
     if a.is_list and not is_list:
@@ -100,7 +110,8 @@ def companion(value: Any, name: str, a: Batch) -> Batch:
             f"{name} is a list of arrays, but {a.name} is not a list of matrices; "
             f"stack {name} into one array"
         )
-    return _accept(value, name, a.kind, a.is_list, a.name)
+    batch = _accept(value, name, a.kind, a.is_list, a.name)
+    return batch if traced else batch.require_plain()
 
 
 @cache

@@ -93,9 +93,13 @@ class _Kept(threading.local):
 _kept = _Kept()
 
 
-def context_for(kind: Kind, settings: Settings) -> Context:
+def require_same_device(kind: Kind, settings: Settings) -> None:
     if kind.device is not None and settings.device not in (None, kind.device):
         raise ValueError(f"device = {settings.device!r}, but the matrix is {kind}")
+
+
+def context_for(kind: Kind, settings: Settings) -> Context:
+    require_same_device(kind, settings)
     wanted = settings.device if kind.device is None else kind.device
     if wanted is None:
         backend, device = c.BACKEND_AUTO, -1
@@ -114,6 +118,7 @@ def release_memory() -> None:
     """Frees the workspace that this thread's calls have kept, once no LU of theirs is left."""
     _kept.contexts.clear()
     lib.gpulu_shutdown()
+    lib.gpulu_python_trim()
 
 
 # A context that has started CUDA is of no use in a forked child.

@@ -2,11 +2,10 @@
 
 from collections.abc import Callable
 from contextlib import suppress
-from math import nan, prod
+from math import nan
 from typing import TypeVar
 
 import numpy as np
-from numpy.linalg import LinAlgError
 from numpy.typing import NDArray
 
 from . import _library as c
@@ -18,7 +17,7 @@ from ._session import Matrix, Session
 T = TypeVar("T")
 
 # About where the library begins to use the GPU for a host matrix.
-_UPLOAD_BYTES = 128 << 10
+UPLOAD_BYTES = 128 << 10
 
 
 def with_working_copy(
@@ -29,7 +28,7 @@ def with_working_copy(
     A large host stack is uploaded, so that it makes one trip however many steps work has. If the
     GPU has no room for that, the library streams it from the host, in either order.
     """
-    is_large = a.elements * np.dtype(dtype).itemsize >= _UPLOAD_BYTES
+    is_large = a.elements * np.dtype(dtype).itemsize >= UPLOAD_BYTES
     if a.kind.device is not None or a.is_list or not is_large:
         return work(s.wrap(a.column_major(dtype, writing(overwrite))))
     with suppress(OutOfMemoryError):
@@ -40,22 +39,23 @@ def with_working_copy(
 
 def get_info(s: Session, lu: Matrix, a: Batch) -> NDArray[np.int32]:
     """For each member: 0, its first zero pivot counted from 1, or -1 if it is not finite."""
-    info = np.empty(prod(a.stack), np.int32)
+    info = np.empty(a.stack, np.int32)
     s.call(lib.gpulu_get_info, lu, info.ctypes)
     return info
 
 
-def _describe_zero_pivots(info: NDArray[np.int32], a: Batch) -> str | None:
-    members = np.flatnonzero(info > 0)
-    if members.size == 0:
+def describe_zero_pivots(info: NDArray[np.int32], name: str, pivoting: bool = True) -> str | None:
+    """info has the shape of the stack that is so named."""
+    members = np.argwhere(info > 0)
+    if len(members) == 0:
         return None
-    others = f", as do {members.size - 1} more" if members.size > 1 else ""
-    return f"{a.member_name(int(members[0]))} has a pivot of exactly zero{others}"
-
-
-def describe_singular(info: NDArray[np.int32], a: Batch) -> str | None:
-    message = _describe_zero_pivots(info, a)
-    return message and f"Singular matrix: {message}"
+    index = ", ".join(map(str, members[0]))
+    others = f", as do {len(members) - 1} more" if len(members) > 1 else ""
+    message = f"{name}[{index}]" if index else name
+    message += f" has a pivot of exactly zero{others}"
+    if pivoting:
+        return f"Singular matrix: {message}"
+    return f"{message}, and pivoting is off: try pivoting=True"
 
 
 def factor(
@@ -68,8 +68,8 @@ def factor(
     """
     status = s.run(function, matrix, *rest)
     may_be_void = status != c.OK and not s.pivoting
-    if may_be_void and (message := _describe_zero_pivots(get_info(s, matrix, a), a)):
-        raise LinAlgError(f"{message}, and pivoting is off: try pivoting=True")
+    if may_be_void and (message := describe_zero_pivots(get_info(s, matrix, a), a.name, False)):
+        raise s.kind.error(message)
     return status
 
 
@@ -78,8 +78,8 @@ def settle(s: Session, status: int, lu: Matrix, a: Batch, result: Batch) -> None
     if status == c.OK:
         return
     info = get_info(s, lu, a)
-    if message := describe_singular(info, a):
-        raise LinAlgError(message)
+    if message := describe_zero_pivots(info, a.name):
+        raise s.kind.error(message)
     failed = np.flatnonzero(info)
     void = complex(nan, nan) if is_complex(type_name(result.parts[0].dtype)) else nan
     if a.is_list or not a.stack:

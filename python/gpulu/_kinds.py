@@ -1,19 +1,24 @@
-"""NumPy's, CuPy's and PyTorch's arrays. The last two libraries are never imported here."""
+"""NumPy's, CuPy's, PyTorch's and JAX's arrays. Only NumPy is ever imported here."""
 
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager
-from functools import cache
+from functools import cache, cached_property
 from numbers import Number
-from typing import Any
+from typing import TYPE_CHECKING, Any, NoReturn
 
 import numpy as np
+from numpy.linalg import LinAlgError
 
-from ._arrays import Array, Kind, Shape, is_complex, real_type, type_name
+from ._arrays import Array, Kind, Shape, column_major_steps, is_complex, real_type, type_name
 from ._library import TYPES
-from ._tracing import require_no_tracer
+from ._tracing import ONLY_OPERATORS, is_watched, require_no_tracer
 
-_CAPTURING = "gpulu cannot be called while its stream is captured in a CUDA graph, because it waits"
+if TYPE_CHECKING:
+    from ._derivatives import Framework
+
+_CAPTURING = "this call waits, so it cannot be made while its stream is captured in a CUDA graph"
+_HOST_MEMORY = (1, 3, 11)  # DLPack's numbers for it: pageable, and pinned by CUDA or ROCm
 
 
 def items_within(value: Any) -> Iterator[Any]:
@@ -23,6 +28,24 @@ def items_within(value: Any) -> Iterator[Any]:
     elif not all(issubclass(item_type, Number) for item_type in set(map(type, value))):
         for item in value:
             yield from items_within(item)
+
+
+def _require_on_host(value: Any, name: str) -> None:
+    """numpy.asarray would copy some libraries' device arrays to the host without a word."""
+    if isinstance(value, np.ndarray):
+        return
+    what = f"{name} is a {type(value).__module__}.{type(value).__name__}"
+    jax = sys.modules.get("jax")
+    if jax and isinstance(value, jax.Array):
+        if isinstance(value, jax.core.Tracer) or {d.platform for d in value.devices()} != {"cpu"}:
+            raise TypeError(f"{name} is a JAX array that is traced or on a GPU; {ONLY_OPERATORS}")
+    elif hasattr(value, "__cuda_array_interface__") or (
+        hasattr(value, "__dlpack_device__") and value.__dlpack_device__()[0] not in _HOST_MEMORY
+    ):
+        raise TypeError(
+            f"{what} in a device's memory, a kind of array that gpulu does not know; "
+            "make it a CuPy, PyTorch or JAX array, as from_dlpack does without a copy"
+        )
 
 
 class NumPy(Kind):
@@ -36,6 +59,7 @@ class NumPy(Kind):
                     f"{name} is a list that holds {kind_of(item)} of shape {tuple(item.shape)}; "
                     "pass one array, or a list of two-dimensional ones"
                 )
+            _require_on_host(item, name)
             if np.ma.is_masked(item):
                 raise ValueError(f"{name} has masked entries; give them values with filled()")
         array = np.asarray(value)
@@ -92,44 +116,76 @@ class CuPy(Kind):
         return device
 
     def stream(self) -> int:
-        stream = self.xp.cuda.get_current_stream()
-        if stream.ptr and stream.is_capturing():
+        return int(self.xp.cuda.get_current_stream().ptr)
+
+    def require_running(self) -> None:
+        if self.stream() and self.xp.cuda.get_current_stream().is_capturing():
             raise RuntimeError(_CAPTURING)
-        return int(stream.ptr)
 
 
 class Torch(Kind):
     def accept(self, value: Any, name: str) -> Array:
         torch = self.xp
-        require_no_tracer(torch)
-        has_own_operations = type(value).__torch_dispatch__ is not torch.Tensor.__torch_dispatch__
-        if has_own_operations or value.is_nested or torch._is_functional_tensor(value):
-            what = type(value).__name__ if has_own_operations else "nested or functional tensor"
-            raise TypeError(f"{name} is a {what}; gpulu takes tensors that hold their own values")
-        if not (value.is_cuda or value.is_cpu) or value.layout != torch.strided:
+        if value.is_nested:
+            raise TypeError(f"{name} is a nested tensor; pass a list of tensors")
+        if value.layout != torch.strided or not (value.is_cuda or value.is_cpu or value.is_meta):
             raise TypeError(
                 f"{name} is a {value.layout} tensor on {value.device}; "
                 "gpulu takes dense ones on cpu or cuda"
             )
-        if value.requires_grad and torch.is_grad_enabled():
+        # PyTorch traces with the subclasses of its own in torch._subclasses.
+        has_own_operations = type(value).__torch_dispatch__ is not torch.Tensor.__torch_dispatch__
+        if has_own_operations and not type(value).__module__.startswith("torch._subclasses."):
+            raise TypeError(
+                f"{name} is a {type(value).__name__}; gpulu takes tensors that hold their values"
+            )
+        return value
+
+    def is_plain(self, arrays: Sequence[Array]) -> bool:
+        torch = self.xp
+        for array in arrays:
+            if (array.requires_grad and torch.is_grad_enabled()) or is_watched(torch, array):
+                return False
+        return bool(torch.autograd.forward_ad._current_level < 0)
+
+    def require_plain(self, array: Array, name: str) -> None:
+        torch = self.xp
+        require_no_tracer(torch)
+        if array.requires_grad and torch.is_grad_enabled():
             raise RuntimeError(
-                f"{name} requires a gradient, and gpulu computes none; "
+                f"{name} requires a gradient, but {ONLY_OPERATORS}; "
                 f"pass {name}.detach(), or call it under torch.no_grad()"
             )
-        if torch.autograd.forward_ad.unpack_dual(value).tangent is not None:
+        if torch.autograd.forward_ad.unpack_dual(array).tangent is not None:
             raise RuntimeError(
-                f"{name} is a dual tensor, and gpulu computes no tangent; pass {name}.detach()"
+                f"{name} is a dual tensor, but {ONLY_OPERATORS}; pass {name}.detach()"
             )
-        return value.detach()
+        is_stand_in = type(array).__torch_dispatch__ is not torch.Tensor.__torch_dispatch__
+        if is_stand_in or array.is_meta or torch._is_functional_tensor(array):
+            raise TypeError(f"{name} is a meta, fake or functional tensor, but {ONLY_OPERATORS}")
+
+    def framework(self) -> "Framework":
+        from ._torch import FRAMEWORK
+
+        return FRAMEWORK
+
+    def error(self, message: str) -> LinAlgError:
+        from ._torch_error import TensorLinAlgError
+
+        return TensorLinAlgError(message)
 
     def address(self, array: Array) -> int:
         return int(array.data_ptr())
 
     def is_packed(self, array: Array) -> bool:
-        # A tensor may be conjugated or negated by a flag alone, which its memory does not show.
-        return array.is_contiguous() and not array.is_conj() and not array.is_neg()
+        # A tensor may be conjugated, negated or zero by a flag that its memory does not show.
+        return array.is_contiguous() and not (
+            array.is_conj() or array.is_neg() or array._is_zerotensor()
+        )
 
     def claim(self, array: Array) -> bool:
+        if array.requires_grad:
+            return False
         if array.is_inference():
             return bool(self.xp.is_inference_mode_enabled())
         # Mark the tensor as changed, so that autograd notices if it has saved it.
@@ -143,28 +199,71 @@ class Torch(Kind):
     def strides(self, array: Array) -> Shape:
         return tuple(array.stride())
 
-    def empty(self, shape: Shape, dtype: str) -> Array:
-        device = "cpu" if self.device is None else f"cuda:{self.device}"
-        return self.xp.empty(shape, dtype=getattr(self.xp, dtype), device=device)
+    @cached_property
+    def _place(self) -> Any:
+        return self.xp.device("cpu" if self.device is None else f"cuda:{self.device}")
 
-    def ldexp(self, fraction: Array, exponent: Array) -> Array:
-        # torch.ldexp may form 2**exponent, which can be out of range though the result is not.
-        # Each half of that power is a normal number, and is written here as its bits.
-        half = exponent >> 1
-        for part in (half, exponent - half):
-            fraction = fraction * ((part + 1023) << 52).view(self.xp.float64)
-        return fraction
+    def empty(self, shape: Shape, dtype: str) -> Array:
+        return self.xp.empty(shape, dtype=getattr(self.xp, dtype), device=self._place)
+
+    def empty_column_major(self, shape: Shape, dtype: str) -> Array:
+        # Not a transposed view, which autograd would not let the caller change in place.
+        steps = column_major_steps(shape)
+        return self.xp.empty_strided(
+            shape, steps, dtype=getattr(self.xp, dtype), device=self._place
+        )
+
+    def in_c_order(self, array: Array) -> Array:
+        return array.contiguous()
 
     def stream(self) -> int:
+        # The public way makes a Stream object, which adds a tenth to a small call.
+        return 0 if self.device is None else int(self.xp._C._cuda_getCurrentRawStream(self.device))
+
+    def require_running(self) -> None:
         require_no_tracer(self.xp)  # for those methods of an LU that take no tensor
-        if self.device is None:
-            return 0
-        stream = int(self.xp.cuda.current_stream(self.device).cuda_stream)
-        if stream:
+        if self.stream():
             with self.xp.cuda.device(self.device):
                 if self.xp.cuda.is_current_stream_capturing():
                     raise RuntimeError(_CAPTURING)
-        return stream
+
+
+class Jax(Kind):
+    """No JAX array is plain: XLA owns its memory, and chooses its device and its layout."""
+
+    def __str__(self) -> str:
+        return "a JAX array"
+
+    def accept(self, value: Any, name: str) -> Array:
+        if kind_of(value, traced=True) is not self:
+            value = HOST.accept(value, name)
+        return self.xp.asarray(value)
+
+    def is_plain(self, arrays: Sequence[Array]) -> bool:
+        return False
+
+    def require_plain(self, array: Array, name: str) -> None:
+        raise TypeError(f"{name} is a JAX array, but {ONLY_OPERATORS}")
+
+    def framework(self) -> "Framework":
+        from ._jax import FRAMEWORK
+
+        return FRAMEWORK
+
+    def address(self, array: Array) -> NoReturn:
+        raise TypeError("a JAX array has no address")
+
+    def is_packed(self, array: Array) -> bool:
+        return False
+
+    def is_column_major(self, array: Array) -> bool:
+        return False
+
+    def claim(self, array: Array) -> bool:
+        return False
+
+    def in_c_order(self, array: Array) -> Array:
+        return array
 
 
 @cache
@@ -172,11 +271,17 @@ def _kind(library: type[Kind], xp: Any, device: int | None) -> Kind:
     return library(xp, device)
 
 
-def kind_of(value: Any) -> Kind:
-    """Anything that is not CuPy's or PyTorch's is left to numpy.asarray."""
-    cupy, torch = sys.modules.get("cupy"), sys.modules.get("torch")
-    if cupy and isinstance(value, cupy.ndarray):
-        return _kind(CuPy, cupy, value.device.id)
+HOST = _kind(NumPy, np, None)
+
+
+def kind_of(value: Any, traced: bool = False) -> Kind:
+    """What is not CuPy's or PyTorch's, or JAX's in a call that can be traced, is left to NumPy."""
+    torch = sys.modules.get("torch")
     if torch and isinstance(value, torch.Tensor):
         return _kind(Torch, torch, value.get_device() if value.is_cuda else None)
-    return _kind(NumPy, np, None)
+    cupy, jax = sys.modules.get("cupy"), sys.modules.get("jax")
+    if cupy and isinstance(value, cupy.ndarray):
+        return _kind(CuPy, cupy, value.device.id)
+    if traced and jax and isinstance(value, jax.Array):
+        return _kind(Jax, jax.numpy, None)
+    return HOST

@@ -1,4 +1,4 @@
-"""The C library: the constants and functions of gpulu.h, and its failures as exceptions."""
+"""The C library: gpulu.h and lib/python/operators.h, and its failures as exceptions."""
 
 from ctypes import CDLL, c_char_p, c_int, c_int64, c_void_p
 from pathlib import Path
@@ -34,10 +34,11 @@ _PARAMETERS: dict[str, list[Any]] = {
     "get_info": [c_void_p] * 2,
     "get_pivots": [c_void_p] * 2,
     "set_pivots": [c_void_p] * 2,
-    "det": [c_void_p] * 4,
-    "logdet": [c_void_p] * 3,
     "norm1": [c_void_p] * 2,
     "rcond": [c_void_p] * 3,
+    "python_run": [c_void_p, c_char_p],
+    "python_enqueue": [c_int, c_void_p, c_char_p],
+    "python_det": [c_void_p] * 3,
 }
 
 # ctypes releases the GIL during every call of a CDLL's functions.
@@ -45,7 +46,7 @@ lib = CDLL(str(Path(__file__).with_name("libgpulu.so.1")))
 for _name, _parameters in _PARAMETERS.items():
     getattr(lib, f"gpulu_{_name}").argtypes = _parameters
 lib.gpulu_context_destroy.restype = lib.gpulu_matrix_destroy.restype = None
-lib.gpulu_shutdown.restype = None
+lib.gpulu_shutdown.restype = lib.gpulu_python_trim.restype = None
 lib.gpulu_last_error.restype = lib.gpulu_version.restype = c_char_p
 
 

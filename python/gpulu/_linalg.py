@@ -1,63 +1,76 @@
-"""The functions that are named as in numpy.linalg."""
+"""The functions that are named as in numpy.linalg and torch.linalg. They can be differentiated."""
 
-from collections.abc import Callable
-from math import prod
-from typing import Any, TypeVar, Unpack
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import Any, NamedTuple, Unpack
 
-import numpy as np
-
-from . import _library as c
-from ._arrays import Access, Array, writing
+from . import _handles
+from ._arrays import Array
 from ._batch import Batch, common_type, companion, matrices
 from ._determinants import SlogdetResult, det_of, slogdet_of
-from ._factors import factor, settle, with_working_copy
-from ._library import lib
+from ._operators import DET, INV, INV_EX, SLOGDET, SOLVE, SOLVE_EX, A, B, Call, Operator
 from ._options import FactorOptions, SolveOptions, resolve
-from ._right_sides import right_sides
-from ._session import Matrix, Session, session
-from ._tracing import not_compiled
-
-T = TypeVar("T")
-
-# The library works on column-major matrices. It converts a stack in C order itself, a part at a
-# time, to its workspace and back. That is slower than one copy of the whole stack, but needs less
-# memory, so on the device it is for stacks of at least this many bytes.
-_HUGE_BYTES = 1 << 30
+from ._right_sides import fold_each
+from ._run import Run
+from ._tracing import compilable
 
 
-def _is_huge_stack(a: Batch, dtype: str) -> bool:
-    is_stack = not a.is_list and prod(a.stack) > 1
-    return is_stack and a.elements * np.dtype(dtype).itemsize >= _HUGE_BYTES
+class SolveExResult(NamedTuple):
+    result: Array
+    info: Array
 
 
-def _solve_plain(s: Session, a: Batch, x: Batch, dtype: str, overwrite_a: bool) -> None:
-    """Overwrites the right-hand sides in x with the solution."""
-    columns = s.wrap(x)
-    if columns.elements == 0:
-        return
-
-    def work(matrix: Matrix) -> None:
-        settle(s, factor(s, lib.gpulu_gesv, a, matrix, columns), matrix, a, x)
-
-    if overwrite_a and a.kind.device is not None and _is_huge_stack(a, dtype):
-        work(s.wrap(a.packed(dtype, Access.OVERWRITE)))
-    else:
-        with_working_copy(s, a, dtype, overwrite_a, work)
+class InvExResult(NamedTuple):
+    inverse: Array
+    info: Array
 
 
-def _solve_refined(s: Session, a: Batch, x: Batch, dtype: str) -> None:
-    if a.is_list:
-        raise ValueError("refine = True needs matrices of one order, in one array, but a is a list")
-    b = x.column_major(dtype, Access.COPY)
-    operands = (s.wrap(a.packed(dtype, Access.READ)), s.wrap(b), s.wrap(x))
-    if s.run(lib.gpulu_solve_refined, *operands, None, None) != c.OK:
-        # Only a plain solve tells which members failed, and how. It pivots, as the fallback did.
-        s.set_pivoting(True)
-        x.parts[0][...] = b.parts[0]
-        _solve_plain(s, a, x, dtype, overwrite_a=False)
+def _call(options: Mapping[str, Any], allowed: Any, *batches: Batch) -> Call:
+    return Call(common_type(*batches), resolve(options, allowed), options)
 
 
-@not_compiled
+def _is_plain_list(a: Batch, *others: Array) -> bool:
+    """Such a list is one batch for the library. Any other goes member by member."""
+    return a.is_list and a.kind.is_plain([*a.parts, *others])
+
+
+def _apply(
+    operator: Operator,
+    call: Call,
+    a: Batch,
+    sides: Sequence[Array] = (),
+    overwrite: tuple[bool, ...] = (),
+    prefers_c_order: bool = False,
+) -> list[Sequence[Array]]:
+    """The operator's outputs for each of a's parts. `overwrite` is about a, and then b."""
+    kind, outputs = a.kind, list[Sequence[Array]]()
+    overwrites = [role for role, allowed in zip((A, B), overwrite, strict=False) if allowed]
+    for k, part in enumerate(a.parts):
+        inputs = (part, sides[k]) if sides else (part,)
+        named = replace(call, name=a.part_name(k)) if a.is_list else call
+        if kind.is_plain(inputs):
+            run = Run(operator, named, kind)
+            outputs.append(run.outputs(inputs, overwrites, prefers_c_order))
+        else:
+            outputs.append(kind.framework().apply(operator, named, *inputs))
+    return outputs
+
+
+def _one_each(a: Batch, outputs: list[Sequence[Array]], index: int) -> Array:
+    """An output that has one number for each matrix, as one array."""
+    return a.kind.xp.stack([o[index] for o in outputs]) if a.is_list else outputs[0][index]
+
+
+def _solve(
+    operator: Operator, call: Call, a: Batch, b: Batch, overwrite: tuple[bool, bool]
+) -> SolveExResult:
+    folded = fold_each(a, b)
+    outputs = _apply(operator, call, a, [sides for sides, _ in folded], overwrite)
+    x = [unfold(o[0]) for (_, unfold), o in zip(folded, outputs, strict=True)]
+    return SolveExResult(x if a.is_list else x[0], _one_each(a, outputs, 1))
+
+
+@compilable
 def solve(
     a: Any,
     b: Any,
@@ -69,74 +82,81 @@ def solve(
     """The solution x of a @ x = b, as from numpy.linalg.solve.
 
     a has shape (..., n, n), and b has shape (n,) or (..., n, k); their stacks broadcast. Or both
-    are lists, and so is x. Raises LinAlgError for a singular matrix. `options` has the keywords.
+    are lists, and so is x. Raises LinAlgError for a singular matrix, except that JAX's gives NaN.
+    `options` has the keywords.
     """
-    settings = resolve(options, SolveOptions)
-    a = matrices(a, "a")
-    b = companion(b, "b", a)
-    dtype = common_type(a, b)
-    with session(a.kind, settings) as s:
-        if a.kind.device is not None and not (settings.refine or overwrite_a):
-            # Copy the matrix now, so that the GPU makes the copy while the host prepares the rest.
-            a, overwrite_a = a.column_major(dtype, Access.COPY), True
-        columns, x = right_sides(a, b, dtype, writing(overwrite_b))
-        if settings.refine:
-            _solve_refined(s, a, columns, dtype)
-        else:
-            _solve_plain(s, a, columns, dtype, overwrite_a)
-    return x.result()
+    a = matrices(a, "a", traced=True, beside=b)
+    b = companion(b, "b", a, traced=True)
+    call = _call(options, SolveOptions, a, b)
+    if call.settings.refine or _is_plain_list(a, *b.parts):
+        return _handles.solve(call, a.require_plain(), b.require_plain(), overwrite_a, overwrite_b)
+    return _solve(SOLVE, call, a, b, (overwrite_a, overwrite_b)).result
 
 
-@not_compiled
+@compilable
+def solve_ex(
+    a: Any,
+    b: Any,
+    *,
+    overwrite_a: bool = False,
+    overwrite_b: bool = False,
+    **options: Unpack[FactorOptions],
+) -> SolveExResult:
+    """As `solve`, but a failed member's solution is NaN, and on the device the call does not wait.
+
+    info has a number for each of a's matrices: 0, its first zero pivot counted from 1, or -1 if it
+    is not finite.
+    """
+    a = matrices(a, "a", traced=True, beside=b)
+    b = companion(b, "b", a, traced=True)
+    return _solve(SOLVE_EX, _call(options, FactorOptions, a, b), a, b, (overwrite_a, overwrite_b))
+
+
+@compilable
 def inv(a: Any, *, overwrite_a: bool = False, **options: Unpack[FactorOptions]) -> Array:
     """The inverse of each matrix of a, as from numpy.linalg.inv.
 
-    a has shape (..., n, n), or is a list of matrices. Raises LinAlgError for a singular one.
+    a has shape (..., n, n), or is a list of matrices. Raises LinAlgError for a singular one, except
+    that JAX's gives NaN. The inverse is column-major if a is, and otherwise in C order.
     """
-    settings = resolve(options, FactorOptions)
-    a = matrices(a, "a")
-    dtype = common_type(a)
-    with session(a.kind, settings) as s:
-        # The inverse is column-major if a is, and otherwise in C order.
-        in_result_order = Batch.column_major if a.is_column_major() else Batch.row_major
-        # A host stack is converted on its way to the GPU and back, with no further copy.
-        library_converts = not a.is_list and (
-            a.kind.device is None or overwrite_a or _is_huge_stack(a, dtype)
-        )
-        in_working_order = in_result_order if library_converts else Batch.column_major
-        x = in_working_order(a, dtype, writing(overwrite_a))
-        matrix = s.wrap(x)
-        settle(s, factor(s, lib.gpulu_inverse, a, matrix), matrix, a, x)
-        return in_result_order(x, dtype, Access.READ).result()
+    a = matrices(a, "a", traced=True)
+    call, in_c_order = _call(options, FactorOptions, a), not a.is_column_major()
+    if _is_plain_list(a):
+        parts = _handles.invert_list(call, a, overwrite_a).parts
+    else:
+        parts = [o[0] for o in _apply(INV, call, a, (), (overwrite_a,), in_c_order)]
+    return a.with_parts([a.kind.in_c_order(x) for x in parts] if in_c_order else parts).result()
 
 
-def _from_factors(
-    measure: Callable[[Session, Matrix, Batch, str], T],
-    a: Any,
-    overwrite_a: bool,
-    options: FactorOptions,
-) -> T:
-    settings = resolve(options, FactorOptions)
-    a = matrices(a, "a")
-    dtype = common_type(a)
-    with session(a.kind, settings) as s:
+@compilable
+def inv_ex(a: Any, *, overwrite_a: bool = False, **options: Unpack[FactorOptions]) -> InvExResult:
+    """As `inv`, but a failed member's inverse is NaN, and on the device the call does not wait.
 
-        def work(matrix: Matrix) -> T:
-            factor(s, lib.gpulu_getrf, a, matrix)
-            return measure(s, matrix, a, dtype)
-
-        return with_working_copy(s, a, dtype, overwrite_a, work)
+    info is as from `solve_ex`. The inverse is column-major, unless it has overwritten a.
+    """
+    a = matrices(a, "a", traced=True)
+    outputs = _apply(INV_EX, _call(options, FactorOptions, a), a, (), (overwrite_a,))
+    return InvExResult(a.with_parts([o[0] for o in outputs]).result(), _one_each(a, outputs, 1))
 
 
-@not_compiled
+@compilable
 def det(a: Any, *, overwrite_a: bool = False, **options: Unpack[FactorOptions]) -> Array:
     """The determinant of each matrix of a, as from numpy.linalg.det."""
-    return _from_factors(det_of, a, overwrite_a, options)
+    a = matrices(a, "a", traced=True)
+    call = _call(options, FactorOptions, a)
+    if _is_plain_list(a):
+        return _handles.measure_list(det_of, call, a, overwrite_a)
+    return _one_each(a, _apply(DET, call, a, (), (overwrite_a,)), 0)[()]
 
 
-@not_compiled
+@compilable
 def slogdet(
     a: Any, *, overwrite_a: bool = False, **options: Unpack[FactorOptions]
 ) -> SlogdetResult:
     """Each determinant as sign * exp(logabsdet), as from numpy.linalg.slogdet."""
-    return _from_factors(slogdet_of, a, overwrite_a, options)
+    a = matrices(a, "a", traced=True)
+    call = _call(options, FactorOptions, a)
+    if _is_plain_list(a):
+        return _handles.measure_list(slogdet_of, call, a, overwrite_a)
+    outputs = _apply(SLOGDET, call, a, (), (overwrite_a,))
+    return SlogdetResult(_one_each(a, outputs, 0)[()], _one_each(a, outputs, 1)[()])

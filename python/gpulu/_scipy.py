@@ -7,7 +7,7 @@ from typing import Any, Literal, Unpack
 from . import _library as c
 from ._arrays import Access, Array, Kind, Shape, type_name, writing
 from ._batch import Batch, common_type, companion, matrices
-from ._factors import describe_singular, factor, get_info, settle
+from ._factors import describe_zero_pivots, factor, get_info, settle
 from ._library import lib
 from ._options import FactorOptions, Options, resolve
 from ._right_sides import right_sides
@@ -94,7 +94,7 @@ def _lu_factor(
         status = factor(s, lib.gpulu_getrf, a, matrix)
         s.call(lib.gpulu_get_pivots, matrix, s.kind.address(pivots))
         piv = _split_pivots(lu, s.kind.packed(pivots - 1, s.kind.pivot_type(), Access.READ))
-        warning = None if status == c.OK else describe_singular(get_info(s, matrix, a), a)
+        warning = None if status == c.OK else describe_zero_pivots(get_info(s, matrix, a), a.name)
     return lu.result(), piv.result(), warning
 
 

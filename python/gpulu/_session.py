@@ -22,6 +22,11 @@ from ._progress import callback
 _LONG_ON_HOST, _LONG_ON_DEVICE = 10**9, 10**12
 
 
+def can_be_interrupted(kind: Kind, work: int) -> bool:
+    is_long = work >= (_LONG_ON_HOST if kind.device is None else _LONG_ON_DEVICE)
+    return is_long and threading.current_thread() is threading.main_thread()
+
+
 class Matrix:
     """A gpulu_matrix. ctypes takes it as the handle."""
 
@@ -102,17 +107,25 @@ class Session:
     ) -> int:
         """Returns OK, SINGULAR or NOT_FINITE. span is this step's part of the call's progress."""
         work = a.order * sum(m.elements for m in (a, *rest) if isinstance(m, Matrix))
-        is_long = work >= (_LONG_ON_HOST if self.kind.device is None else _LONG_ON_DEVICE)
-        gets_signals = threading.current_thread() is threading.main_thread()
-        if self._progress is None and not (is_long and gets_signals):
-            return self.call(function, a, *rest)
+        return self.run_work(work, function, a, *rest, span=span)
+
+    def run_work(
+        self,
+        work: int,
+        function: Callable[..., int],
+        *arguments: object,
+        span: tuple[float, float] = (0, 1),
+    ) -> int:
+        """The same for a function with any arguments."""
+        if self._progress is None and not can_be_interrupted(self.kind, work):
+            return self.call(function, *arguments)
 
         errors: list[BaseException] = []
         report = callback(self._progress, *span, errors)
         try:
             self.context.is_running = True
             lib.gpulu_set_progress(self.context.handle, report, None)
-            status = self.context.attempt(function, a, *rest)
+            status = self.context.attempt(function, *arguments)
         finally:
             self.context.is_running = False
             lib.gpulu_set_progress(self.context.handle, None, None)
@@ -125,13 +138,13 @@ class Session:
 def session(kind: Kind, settings: Settings, context: Context | None = None) -> Iterator[Session]:
     """Within it, the library's work comes after that on the array library's current stream."""
     with kind.selected():
-        stream = kind.stream()
+        kind.require_running()
         context = context or context_for(kind, settings)
         with context.held():
             fast_math = int(settings.fast_math)
             context.call(lib.gpulu_set_option, context.handle, c.OPTION_FAST_MATH, fast_math)
             try:
-                context.call(lib.gpulu_set_stream, context.handle, stream)
+                context.call(lib.gpulu_set_stream, context.handle, kind.stream())
                 yield Session(context, kind, settings)
             finally:
                 # The caller may destroy its stream before the next call.

@@ -1,6 +1,7 @@
 """PyTorch's tracers and transforms, which see its operations but not the library's work.
 
-What they recorded of a call would be its copies alone, and so a wrong function.
+They have to be shown an operator. What they recorded of any other call would be its copies alone,
+and so a wrong function.
 """
 
 import sys
@@ -10,6 +11,22 @@ from typing import Any, ParamSpec, TypeVar
 
 P = ParamSpec("P")
 T = TypeVar("T")
+
+ONLY_OPERATORS = (
+    "only solve without refine, solve_ex, inv, inv_ex, det and slogdet can be differentiated "
+    "or traced"
+)
+
+
+def is_watched(torch: Any, tensor: Any) -> bool:
+    """Whether a mode, tracer or transform is active, or the tensor stands in for another."""
+    core = torch._C
+    return bool(
+        core._dispatch_isTensorSubclassLike(tensor)  # true under any dispatch mode too
+        or core._are_functorch_transforms_active()
+        or core._is_tracing()
+        or core._dispatch_tls_is_dispatch_key_included(core.DispatchKey.PreDispatch)
+    )
 
 
 def _active_tracer(torch: Any) -> str | None:
@@ -30,10 +47,7 @@ def _active_tracer(torch: Any) -> str | None:
 
 def require_no_tracer(torch: Any) -> None:
     if tracer := _active_tracer(torch):
-        raise RuntimeError(
-            f"gpulu cannot be called under {tracer}, because it is not a PyTorch operator; "
-            "use torch.linalg there"
-        )
+        raise RuntimeError(f"this call of gpulu cannot be made under {tracer}: {ONLY_OPERATORS}")
 
 
 def not_compiled(function: Callable[P, T]) -> Callable[P, T]:
@@ -48,5 +62,25 @@ def not_compiled(function: Callable[P, T]) -> Callable[P, T]:
         if disabled is None:
             disabled = sys.modules["torch"].compiler.disable(function)
         return disabled(*arguments, **keywords)
+
+    return call
+
+
+def compilable(function: Callable[P, T]) -> Callable[P, T]:
+    """Makes torch.compile put the function in its graph, or if it cannot, break that."""
+    name, uncompiled = function.__name__, not_compiled(function)
+
+    @wraps(function)
+    def call(*arguments: P.args, **keywords: P.kwargs) -> T:
+        if "torch._dynamo" not in sys.modules:
+            return function(*arguments, **keywords)
+        if sys.modules["torch"].compiler.is_dynamo_compiling():
+            # The compiler runs this import as it reads it, which registers what it needs next.
+            from . import _torch_compile
+
+            if _torch_compile.can_take(arguments, keywords):
+                result: T = _torch_compile.record(name, arguments, keywords)
+                return result
+        return uncompiled(*arguments, **keywords)
 
     return call

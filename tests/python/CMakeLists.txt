@@ -5,7 +5,7 @@ set(package "${CMAKE_CURRENT_BINARY_DIR}/gpulu")
 file(REMOVE_RECURSE "${package}")
 file(MAKE_DIRECTORY "${package}")
 file(GLOB modules CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/python/gpulu/*.py")
-foreach(file IN LISTS modules ITEMS "${PROJECT_BINARY_DIR}/lib/libgpulu.so.1"
+foreach(file IN LISTS modules ITEMS "${PROJECT_BINARY_DIR}/lib/python/libgpulu.so.1"
                                     "${PROJECT_BINARY_DIR}/lib/lapack/libgpulu_lapack.so"
                                     "${PROJECT_BINARY_DIR}/lib/cusolver/libgpulu_cusolver.so")
     get_filename_component(name "${file}" NAME)
@@ -40,6 +40,8 @@ foreach(arrays numpy torch-cpu torch-cuda cupy)
         python_test(cusolver.${arrays} ${kind} test_cusolver.py)
     endif()
 endforeach()
+python_test(jax-cpu --arrays=jax-cpu)
+python_test(jax-cuda --arrays=jax-cuda)
 if(TARGET gpulu_lapack)
     python_test(drop_in test_drop_in.py)
 endif()

@@ -11,7 +11,7 @@ import numpy as np
 import pytest
 
 import gpulu
-from kinds import KINDS
+from kinds import KINDS, PLAIN_KINDS
 
 REQUIRES_GPU = os.environ.get("GPULU_REQUIRE_GPU") == "1"
 
@@ -21,7 +21,7 @@ def pytest_addoption(parser):
     parser.addoption(
         "--skip-if-not-installed",
         action="store_true",
-        help="skip if CuPy or PyTorch is not installed, even with GPULU_REQUIRE_GPU=1",
+        help="skip if the array library is not installed, even with GPULU_REQUIRE_GPU=1",
     )
 
 
@@ -63,7 +63,7 @@ def pytest_collection_modifyitems(config, items):
     def kinds_of(item):
         if marker := item.get_closest_marker("only"):
             return marker.args
-        return KINDS if "arrays" in item.fixturenames else ["numpy"]
+        return PLAIN_KINDS if "arrays" in item.fixturenames else ["numpy"]
 
     items[:] = [item for item in items if config.option.arrays in kinds_of(item)]
 

@@ -1,9 +1,18 @@
 """Each kind of array: put makes one from NumPy's, and get checks its kind and converts it back."""
 
 import importlib
+import os
 from contextlib import contextmanager
 
 import numpy as np
+import pytest
+
+TORCH_MARKS = [
+    pytest.mark.only("torch-cpu", "torch-cuda"),
+    # PyTorch warns of its own deprecated and experimental parts, which differ between releases.
+    pytest.mark.filterwarnings("ignore::DeprecationWarning", "ignore::FutureWarning"),
+    pytest.mark.filterwarnings("ignore::UserWarning"),
+]
 
 
 class NumPy:
@@ -67,6 +76,14 @@ class CuPy(NumPy):
     def synchronize(self):
         self.xp.cuda.Device().synchronize()
 
+    def captured(self, function):
+        """Returns the function's result, and what replays it."""
+        with self.new_stream() as stream:
+            stream.begin_capture()
+            result = function()
+            graph = stream.end_capture()
+        return result, graph.launch
+
     @contextmanager
     def capturing(self):
         with self.new_stream() as stream:
@@ -120,8 +137,39 @@ class TorchCuda(TorchCpu):
     def synchronize(self):
         self.xp.cuda.synchronize()
 
+    def captured(self, function):
+        graph = self.xp.cuda.CUDAGraph()
+        with self.xp.cuda.graph(graph):
+            return function(), graph.replay
+
     def capturing(self):
         return self.xp.cuda.graph(self.xp.cuda.CUDAGraph())
 
 
-KINDS = {"numpy": NumPy, "torch-cpu": TorchCpu, "torch-cuda": TorchCuda, "cupy": CuPy}
+class JaxCpu(NumPy):
+    package = "jax"
+
+    def __init__(self):
+        # Otherwise JAX takes three quarters of the GPU, which other tests are using.
+        os.environ.setdefault("XLA_PYTHON_CLIENT_PREALLOCATE", "false")
+        self.jax, self.xp = importlib.import_module("jax"), importlib.import_module("jax.numpy")
+        self.device = self.jax.devices("cuda" if self.on_gpu else "cpu")[0]
+        self.jax.config.update("jax_enable_x64", True)
+        self.jax.config.update("jax_default_device", self.device)
+
+    def put(self, array):
+        return self.xp.asarray(super().put(array))
+
+    def get(self, array):
+        assert isinstance(array, self.jax.Array)
+        assert array.devices() == {self.device}
+        return np.array(array)
+
+
+class JaxCuda(JaxCpu):
+    on_gpu = True
+
+
+# Every function takes the first four. A test is about JAX's only if it says so.
+PLAIN_KINDS = {"numpy": NumPy, "torch-cpu": TorchCpu, "torch-cuda": TorchCuda, "cupy": CuPy}
+KINDS = {**PLAIN_KINDS, "jax-cpu": JaxCpu, "jax-cuda": JaxCuda}

@@ -7,7 +7,7 @@ source "$(dirname -- "$(readlink -f -- "${BASH_SOURCE[0]}")")/../../scripts/comm
 PATH=$root/build-python/bin:$PATH
 python=${GPULU_PYTHON:-python3}
 
-# The default Python has no CuPy or PyTorch. One that is named must have them, if a GPU is required.
+# The default Python has no CuPy. One that is named must have every array library, if a GPU is required.
 options=(-q)
 [[ -n ${GPULU_PYTHON:-} ]] || options+=(--skip-if-not-installed)
 

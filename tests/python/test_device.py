@@ -1,11 +1,13 @@
 """Arrays on the GPU: their stream, their allocator, and that they stay there."""
 
 import gc
+from functools import partial
 
 import numpy as np
 import pytest
 
 import gpulu
+from functions import system
 from problems import assert_close, regular, run_python, values
 
 pytestmark = pytest.mark.only("cupy", "torch-cuda")
@@ -55,6 +57,77 @@ def test_side_stream_does_not_wait_for_the_default_one(arrays, rng, call, stack,
         assert_close(arrays.get(x), np.linalg.solve(a, b))
 
 
+def without_raising(a, b):
+    inverse, info = gpulu.inv_ex(a)
+    return *gpulu.solve_ex(a, b), inverse, info, gpulu.det(a), *gpulu.slogdet(a)
+
+
+def check_without_raising(arrays, found, a, b):
+    zeros, (sign, log_abs) = np.zeros(a.shape[:-2]), np.linalg.slogdet(a)
+    expected = np.linalg.solve(a, b), zeros, np.linalg.inv(a), zeros, sign * np.exp(log_abs)
+    for x, y in zip(found, (*expected, sign, log_abs), strict=True):
+        np.testing.assert_allclose(arrays.get(x), y, rtol=1e-9, atol=1e-11)
+
+
+SIZES = [((), 4, 1), ((1000,), 7, 2), ((50,), 60, 40), ((3,), 500, 1), ((), 1500, 300)]
+
+
+@pytest.mark.parametrize(("stack", "n", "columns"), SIZES)
+def test_calls_that_do_not_raise_do_not_wait(arrays, rng, stack, n, columns):
+    a, b = system(rng, stack, n, (*stack, n, columns), "complex128")
+    given = arrays.put(a), arrays.put(b)
+    arrays.spin(1)
+    for _ in range(2):
+        without_raising(*given)
+    arrays.synchronize()
+    is_over = arrays.spin(10**9)
+    found = without_raising(*given)
+    assert not is_over()
+    check_without_raising(arrays, found, a, b)
+
+
+@pytest.mark.parametrize(("stack", "n", "columns"), SIZES)
+def test_graph_stays_right_after_larger_calls(arrays, rng, stack, n, columns):
+    first, second = (system(rng, stack, n, (*stack, n, columns), "float64") for _ in range(2))
+    given = [*map(arrays.put, first)]
+    without_raising(*given)
+    arrays.synchronize()
+    gc.collect()
+    found, replay = arrays.captured(lambda: without_raising(*given))
+    gpulu.release_memory()
+    larger = [*map(arrays.put, system(rng, (), 2500, (2500, 9), "float64"))]
+    for values_now in (second, first):
+        for target, source in zip(given, values_now, strict=True):
+            target[...] = arrays.put(source)
+        arrays.synchronize()
+        with arrays.new_stream():
+            without_raising(*larger)
+        replay()
+        arrays.synchronize()
+        check_without_raising(arrays, found, *values_now)
+
+
+@pytest.mark.only("torch-cuda")
+@pytest.mark.parametrize(("stack", "n", "columns"), SIZES)
+def test_backward_pass_can_be_captured(arrays, rng, stack, n, columns):
+    torch = arrays.xp
+
+    def loss(linalg, a, b):
+        results = linalg.solve_ex(a, b)[0], linalg.inv_ex(a)[0], linalg.det(a), linalg.slogdet(a)[1]
+        return sum(x.sum() for x in results)
+
+    def leaves():
+        given = system(rng, stack, n, (*stack, n, columns), "float64")
+        return tuple(arrays.put(x).requires_grad_() for x in given)
+
+    graphed = torch.cuda.make_graphed_callables(partial(loss, gpulu), leaves())
+    inputs = leaves()
+    ours = torch.autograd.grad(graphed(*inputs), inputs)
+    theirs = torch.autograd.grad(loss(torch.linalg, *inputs), inputs)
+    for x, expected in zip(ours, theirs, strict=True):
+        assert_close(arrays.get(x), arrays.get(expected), ulps=10**5)
+
+
 def test_capture_is_refused(arrays):
     a = arrays.put(2 * np.eye(4))
     lu = gpulu.LU(a)
@@ -97,6 +170,19 @@ def test_cache_that_holds_the_gpu_is_released(arrays, rng, case):
     finally:
         arrays.release_cache()
     assert_close(x if case == "host array" else arrays.get(x), np.linalg.inv(a))
+
+
+@pytest.mark.fills_gpu
+def test_release_memory_gives_the_workspace_back(arrays, rng):
+    a = arrays.put(regular(rng, (1000,), 200))
+    free = []
+    for _ in range(2):
+        gpulu.inv_ex(a)
+        arrays.synchronize()
+        free.append(arrays.free_bytes())
+        gpulu.release_memory()
+        free.append(arrays.free_bytes())
+    assert free[3] - free[2] >= 8 * 1000 * 200**2
 
 
 def test_result_comes_from_the_librarys_allocator(arrays, rng):

@@ -50,14 +50,14 @@ def test_ctrl_c_stops_a_call_that_has_released_the_gil(rng, monkeypatch):
     a = np.asfortranarray(regular(rng, (), 2500))
     corner = a[:8, :8].copy()
     statuses = []
-    inverse = _library.lib.gpulu_inverse
+    run = _library.lib.gpulu_python_run
 
-    def spy(matrix):
+    def spy(context, call):
         # In one step, so that a KeyboardInterrupt cannot come between the call and the record.
-        statuses.extend(map(inverse, [matrix]))
+        statuses.extend(map(run, [context], [call]))
         return statuses[0]
 
-    monkeypatch.setattr(_library.lib, "gpulu_inverse", spy)
+    monkeypatch.setattr(_library.lib, "gpulu_python_run", spy)
 
     def interrupt():
         while np.array_equal(a[:8, :8], corner):
@@ -75,6 +75,7 @@ def test_ctrl_c_stops_a_call_that_has_released_the_gil(rng, monkeypatch):
         ("gpulu_status_string", _library.lib)
     )
     assert b"cancelled" in status_string(statuses[0])
+    monkeypatch.undo()
     assert_close(gpulu.solve([[2]], [1], device="cpu"), [0.5])
 
 

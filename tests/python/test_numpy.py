@@ -74,11 +74,39 @@ def test_other_types_are_refused(dtype):
 def test_broadcast_matrix_is_factored_once():
     code = "import gpulu, numpy as np; gpulu.solve([[[[2, 1], [0, 2]]]] * 3, np.ones((5, 2, 4)))"
     log = run_python(code, GPULU_LOG="1")
-    assert log.count("gpulu_gesv ") == 1
-    assert "gpulu_gesv d 2x2x3 " in log
+    assert log.count("gpulu.solve ") == 1
+    assert "gpulu.solve d 2x2x3 " in log
 
 
 def test_numpy_is_the_only_import():
     code = "import gpulu, sys; gpulu.inv([[1]]); print(*sys.modules, file=sys.stderr)"
     modules = set(run_python(code).split())
-    assert modules & {"numpy", "scipy", "cupy", "torch"} == {"numpy"}
+    assert modules & {"numpy", "scipy", "cupy", "torch", "jax"} == {"numpy"}
+
+
+class Foreign:
+    """Another library's array, which would give NumPy a copy."""
+
+    shape, ndim = (2, 2), 2
+
+    def __array__(self, dtype=None, copy=None):
+        return 2 * np.eye(2)
+
+
+@pytest.mark.parametrize(
+    "sign", [{"__cuda_array_interface__": {}}, {"__dlpack_device__": lambda _: (2, 0)}]
+)
+def test_unknown_device_array_is_refused(sign):
+    a = type("Distant", (Foreign,), sign)()
+    for call in (
+        gpulu.inv,
+        gpulu.LU,
+        lambda x: gpulu.solve_ex(np.eye(2), x),
+        lambda x: gpulu.det([x]),
+    ):
+        with pytest.raises(TypeError, match=r"Distant in a device's memory"):
+            call(a)
+
+
+def test_unknown_host_array_is_taken():
+    assert gpulu.det(type("Near", (Foreign,), {"__dlpack_device__": lambda _: (1, 0)})()) == 4

@@ -25,8 +25,8 @@ def releases(monkeypatch):
     return made
 
 
-# Only a context for a GPU by number is created with a retry, and test_device.py covers that.
-@pytest.mark.parametrize("name", sorted(CAN_FAIL - {"context_create"}))
+# test_device.py covers the two calls that are made only for a GPU.
+@pytest.mark.parametrize("name", sorted(CAN_FAIL - {"context_create", "python_enqueue"}))
 def test_call_is_repeated_after_a_release(rng, monkeypatch, releases, name):
     function = getattr(_library.lib, f"gpulu_{name}")
 
@@ -40,6 +40,7 @@ def test_call_is_repeated_after_a_release(rng, monkeypatch, releases, name):
     for x in (
         gpulu.inv(a, progress=lambda _: None),
         gpulu.solve([a], [identity])[0],
+        gpulu.inv([a])[0],
         gpulu.solve(a, identity, refine=True),
         gpulu.lu_solve(gpulu.lu_factor(a), identity),
         lu.inv(),
@@ -48,7 +49,7 @@ def test_call_is_repeated_after_a_release(rng, monkeypatch, releases, name):
         assert_close(x, inverse)
     assert_close(lu.det(), lu.slogdet().sign * np.exp(lu.slogdet().logabsdet))
     assert lu.rcond() > 0
-    assert np.isnan(gpulu.inv([[np.nan]]))
+    assert np.isnan(gpulu.inv([np.full((1, 1), np.nan)])[0])
     assert releases == ["released"]
 
 

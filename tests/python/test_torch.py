@@ -1,38 +1,62 @@
 """What only PyTorch's tensors can be."""
 
+import pickle
 from importlib import import_module
 
 import numpy as np
 import pytest
 
 import gpulu
-from problems import assert_close, regular, values
+from kinds import TORCH_MARKS
+from problems import SINGULAR, assert_close, regular, values
 
-pytestmark = [
-    pytest.mark.only("torch-cpu", "torch-cuda"),
-    # PyTorch warns of its own deprecated and experimental parts, which differ between releases.
-    pytest.mark.filterwarnings("ignore::DeprecationWarning", "ignore::FutureWarning"),
-    pytest.mark.filterwarnings("ignore::UserWarning"),
-]
+pytestmark = TORCH_MARKS
 
 
-def test_gradient_is_refused(arrays):
-    a, b = arrays.put(np.eye(2)), arrays.put(np.ones(2)).requires_grad_()
-    with pytest.raises(RuntimeError, match=r"b requires a gradient.* b\.detach\(\)"):
-        gpulu.solve(a, b)
-    with arrays.xp.no_grad():
-        assert not gpulu.solve(a, b).requires_grad
+def undifferentiable_calls(a):
+    """Of a matrix like a."""
+    lu, piv = gpulu.lu_factor(a)
+    return [
+        gpulu.LU,
+        gpulu.LU(a).solve,
+        gpulu.lu_factor,
+        lambda x: gpulu.lu_solve((x, piv), a),
+        lambda x: gpulu.lu_solve((lu, piv), x),
+        lambda x: gpulu.solve(a, x, refine=True),
+    ]
 
 
-def test_dual_tensor_is_refused(arrays):
+def test_what_has_no_gradient_says_so(arrays):
+    a = arrays.put([[2.0, 1], [1, 3]])
+    for call in undifferentiable_calls(a):
+        with pytest.raises(RuntimeError, match=r"requires a gradient, but only solve.*detach"):
+            call(a.clone().requires_grad_())
+        with arrays.xp.no_grad():
+            call(a.clone().requires_grad_())
+
+
+def test_what_has_no_tangent_says_so(arrays):
     dual = arrays.xp.autograd.forward_ad
     a = arrays.put([[2.0, 1], [1, 3]])
     with dual.dual_level(), arrays.xp.no_grad():
         moving = dual.make_dual(a, arrays.put(np.ones((2, 2))))
-        for call in (gpulu.det, gpulu.LU, gpulu.LU(a).solve, lambda x: gpulu.inv([a, x])):
+        for call in undifferentiable_calls(a):
             with pytest.raises(RuntimeError, match="is a dual tensor"):
                 call(moving)
-        assert gpulu.det(moving.detach()) == 5
+        assert gpulu.LU(moving.detach()).det() == 5
+
+
+def test_error_is_both_librarys(arrays):
+    a = arrays.put(SINGULAR)
+    calls = (gpulu.inv, lambda x: gpulu.solve(x, x), lambda x: gpulu.inv([x]), gpulu.LU(a).solve)
+    for call in (
+        *calls,
+        lambda x: gpulu.inv(x.clone().requires_grad_()),
+        lambda x: gpulu.inv(x[1:]),
+    ):
+        with pytest.raises(arrays.xp.linalg.LinAlgError, match=r"Singular|not square") as caught:
+            call(a)
+        assert isinstance(pickle.loads(pickle.dumps(caught.value)), np.linalg.LinAlgError)
 
 
 def test_custom_function_can_supply_the_derivatives(arrays):
@@ -69,7 +93,7 @@ def with_fake_tensors(f, x):
 def export(f, x):
     torch = import_module("torch")
     module = type("Module", (torch.nn.Module,), {"forward": lambda _, x: f(x)})
-    return torch.export.export(module(), (x,), strict=False)
+    return torch.export.export(module(), (x,), strict=False).module()
 
 
 TRACERS = {
@@ -87,13 +111,52 @@ TRACERS = {
 
 
 @pytest.mark.parametrize("tracer", TRACERS)
-def test_tracers_are_refused(arrays, tracer):
+def test_tracers_are_refused_by_factors(arrays, tracer):
     a = arrays.put([[2.0, 1], [1, 3]])
     lu = gpulu.LU(a)
-    for f in (lambda x: gpulu.solve(x, x), lambda x: gpulu.solve(a, a), lambda x: lu.inv()):
-        with pytest.raises(RuntimeError, match="gpulu cannot be called under"):
+    for f in (lambda x: gpulu.lu_factor(x)[0], lambda x: lu.solve(a), lambda x: lu.inv()):
+        with pytest.raises(RuntimeError, match="cannot be made under"):
             TRACERS[tracer](f, a.clone())
     assert lu.det() == 5
+
+
+def every_operator(linalg, x):
+    solutions = linalg.solve(x, x.mT) + linalg.solve_ex(x, x[0])[0]
+    inverses = linalg.inv(x) + linalg.inv_ex(x * 2)[0]
+    return solutions + inverses * linalg.det(x) + linalg.slogdet(x).logabsdet
+
+
+@pytest.mark.parametrize(
+    "tracer", [name for name in TRACERS if name.startswith(("jit", "make", "ex"))]
+)
+@pytest.mark.filterwarnings("ignore:Converting a tensor")  # jit.trace makes tensors of shapes
+def test_traced_function_is_right_for_other_values(arrays, rng, tracer):
+    first, second = (arrays.put(regular(rng, (), 3)) for _ in range(2))
+    traced = TRACERS[tracer](lambda x: every_operator(gpulu, x), first)
+    assert_close(arrays.get(traced(second)), arrays.get(every_operator(arrays.xp.linalg, second)))
+
+
+def test_functionalize(arrays, rng):
+    a = arrays.put(regular(rng, (), 3))
+    found = TRACERS["functionalize"](lambda x: every_operator(gpulu, x), a)
+    assert_close(arrays.get(found), arrays.get(every_operator(arrays.xp.linalg, a)))
+
+
+def test_meta_and_fake_tensors_give_shapes(arrays):
+    a = arrays.put(np.ones((5, 3, 3), "complex64"))
+    for stand_in in (
+        a.to("meta"),
+        import_module("torch._subclasses").FakeTensorMode().from_tensor(a),
+    ):
+        assert gpulu.inv_ex(stand_in).info.shape == (5,)
+        assert gpulu.slogdet(stand_in).logabsdet.dtype == arrays.xp.float32
+        with pytest.raises(TypeError, match="a is a meta, fake or functional tensor"):
+            gpulu.LU(stand_in)
+
+
+def test_trace_cannot_hold_other_options(arrays):
+    with pytest.raises(ValueError, match="memory_limit = 99999 cannot be given under"):
+        make_fx()(lambda x: gpulu.inv(x, memory_limit=99999), arrays.put(np.eye(2)))
 
 
 def test_mode_that_only_watches_is_allowed(arrays):
@@ -167,15 +230,10 @@ def test_unsupported_tensors(arrays):
         gpulu.inv(a.bfloat16())
     with pytest.raises(TypeError, match="sparse"):
         gpulu.inv(a.to_sparse())
-    with pytest.raises(TypeError, match="on meta"):
-        gpulu.inv(a.to("meta"))
-    with pytest.raises(TypeError, match="a is a FakeTensor"):
-        gpulu.inv(import_module("torch._subclasses").FakeTensorMode().from_tensor(a))
     with pytest.raises(TypeError, match="a is a MaskedTensor"):
         gpulu.inv(arrays.xp.masked.masked_tensor(a, a > 0))
-    for tensor in (arrays.xp.nested.nested_tensor([a, a]), arrays.xp._to_functional_tensor(a)):
-        with pytest.raises(TypeError, match="nested or functional"):
-            gpulu.inv(tensor)
+    with pytest.raises(TypeError, match="a is a nested tensor"):
+        gpulu.inv(arrays.xp.nested.nested_tensor([a, a]))
     with pytest.raises(TypeError, match="b is a numpy array on the host, but a is a torch array"):
         gpulu.solve(a, np.ones(2))
 
