@@ -98,12 +98,22 @@ void finds_members_and_copy(const task *t, workspace_needs *needs)
     raise_to(&needs->least_columns, t->a.cols);
 }
 
-view copy_in_work(const task *t, view a)
+static view copy_in_work(const task *t, view a)
 {
     view copy = work_like(&t->work, a);
     copy.selection = a.selection;
     copy.selection.is_copy = true;
     return copy;
+}
+
+batch_job job_on_copy(const task *t, const chunk *k, batch_operation op)
+{
+    batch_job job = job_of(t, k, op);
+    const view a = job.a;
+    job.a = k ? copy_in_work(t, a) : packed(a.type, NULL, a.rows, a.cols, a.count);
+    job.b = a;
+    job.apart = true;
+    return job;
 }
 
 void finds_selection(const task *t, workspace_needs *needs)

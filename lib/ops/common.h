@@ -38,9 +38,10 @@ batch_job job_of(const task *t, const chunk *k, batch_operation op);
 bool one_kernel_does(const task *t, batch_operation op);
 /* The workspace of a variant that is one such kernel: none, and A and B in any layout. */
 void finds_members(const task *t, workspace_needs *needs);
-/* The same with room for a copy of A, and where the copy of a chunk's A goes. */
+/* The same with room for a copy of A. */
 void finds_members_and_copy(const task *t, workspace_needs *needs);
-view copy_in_work(const task *t, view a);
+/* job_of, with that room as its a and the chunk's A as its b. It copies nothing. */
+batch_job job_on_copy(const task *t, const chunk *k, batch_operation op);
 /* For a variant whose kernels find the members of a selection, if they are column-major. */
 void finds_selection(const task *t, workspace_needs *needs);
 

@@ -13,37 +13,25 @@ static void one_kernel_run(const task *t, const chunk *k)
     mark_failed(t, k, k->a);
 }
 
-/* getrf of a chunk into the workspace, and getri from there. If k is NULL, only their shapes. */
-static void jobs_apart(const task *t, const chunk *k, batch_job jobs[2])
-{
-    jobs[0] = job_of(t, k, BATCH_GETRF);
-    jobs[1] = job_of(t, k, BATCH_GETRI);
-    for (int i = 0; i < 2; i++) {
-        jobs[i].b = jobs[i].a;
-        jobs[i].a =
-            k ? copy_in_work(t, k->a) : packed(t->a.type, NULL, t->a.rows, t->a.cols, t->a.count);
-        jobs[i].apart = true;
-    }
-}
-
 static bool apart_applies(const task *t)
 {
     const queue *q = &t->queue;
-    batch_job jobs[2];
-    jobs_apart(t, NULL, jobs);
+    const batch_job factor = job_on_copy(t, NULL, BATCH_GETRF);
+    const batch_job invert = job_on_copy(t, NULL, BATCH_GETRI);
     return in_core(t) && !t->wants_vendor && !t->low_memory &&
-           t->a.rows > tuned(q, t->a)->small_order && q->lu->takes_batch(q, &jobs[0]) &&
-           q->lu->takes_batch(q, &jobs[1]);
+           t->a.rows > tuned(q, t->a)->small_order && q->lu->takes_batch(q, &factor) &&
+           q->lu->takes_batch(q, &invert);
 }
 
+/* getrf of a chunk into the workspace, and getri from there. */
 static void apart_run(const task *t, const chunk *k)
 {
     const queue *q = &t->queue;
-    batch_job jobs[2];
-    jobs_apart(t, k, jobs);
-    q->lu->run_batch(q, &jobs[0]);
-    jobs[1].a.skip = k->info;
-    q->lu->run_batch(q, &jobs[1]);
+    const batch_job factor = job_on_copy(t, k, BATCH_GETRF);
+    batch_job invert = job_on_copy(t, k, BATCH_GETRI);
+    invert.a.skip = k->info;
+    q->lu->run_batch(q, &factor);
+    q->lu->run_batch(q, &invert);
     mark_failed(t, k, k->a);
 }
 

@@ -80,16 +80,9 @@ static void one_kernel_run(const task *t, const chunk *k)
     mark_failed(t, k, k->a);
 }
 
-static batch_job job_on_copy(const task *t, const chunk *k)
-{
-    batch_job job = job_of(t, k, BATCH_GETRI);
-    job.apart = true;
-    return job;
-}
-
 static bool copied_applies(const task *t)
 {
-    const batch_job job = job_on_copy(t, NULL);
+    const batch_job job = job_on_copy(t, NULL, BATCH_GETRI);
     return in_core(t) && !t->low_memory && t->queue.lu->takes_batch(&t->queue, &job);
 }
 
@@ -97,8 +90,7 @@ static bool copied_applies(const task *t)
 static void copied_run(const task *t, const chunk *k)
 {
     const queue *q = &t->queue;
-    batch_job job = job_on_copy(t, k);
-    job.a = copy_in_work(t, k->a);
+    batch_job job = job_on_copy(t, k, BATCH_GETRI);
     job.a.skip = failed_members(t, k);
     copy_view(q, job.a, k->a);
     q->lu->run_batch(q, &job);
