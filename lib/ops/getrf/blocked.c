@@ -61,8 +61,8 @@ static void factor_recursively(const queue *q, const queue *beside, view a, pivo
     factor_recursively(q, pending == NO_EVENT ? beside : NULL, left, swaps, NO_EVENT);
     wait_event(q, pending);
 
-    const int64_t next_leaf = q->lu->panel_width(q, rest);
-    const bool looks_ahead = beside && rest.cols > next_leaf;
+    const int64_t next_leaf = beside ? q->lu->panel_width(q, rest) : rest.cols;
+    const bool looks_ahead = rest.cols > next_leaf;
     const int64_t urgent = looks_ahead ? left_width(q, rest, next_leaf) : rest.cols;
     eliminate(q, left, some_columns(right, 0, urgent), swaps);
     if (looks_ahead) {
