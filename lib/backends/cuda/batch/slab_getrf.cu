@@ -227,15 +227,14 @@ slab_layout layout_for(const launcher *on, view a, int resident)
 }
 
 /* Members hide each other's waits, but narrow slabs read the factors more often. A second member is
- * worth more than a third or a fourth, and further ones only if each is one slab. Small members
- * always are, so that a row that repeats another cancels exactly in z too. */
+ * worth more than a third or a fourth, and further ones only if each is one slab. */
 slab_layout choose_layout(const launcher *on, view a)
 {
     const int64_t usual = on->tuning[a.type].slab_columns;
     const int64_t most = min64(MOST_WARPS, ceil_div(a.count, on->limits->multiprocessors));
     for (int resident = (int)most; resident > 1; resident--) {
         const slab_layout layout = layout_for(on, a, resident);
-        const bool whole = resident > 4 || a.rows <= 64;
+        const bool whole = resident > 4;
         if (layout.width >= (whole ? a.cols : min64(a.cols, resident == 2 ? 2 * usual / 3 : usual)))
             return layout;
     }
