@@ -33,6 +33,11 @@ suite == "python" && $1 == "numpy.linalg.solve" {
     row("numpy-" tolower($7), "d", $5, 1, 1, $12, "NumPy", $9)
 }
 
+# frameworks.py: call, type, order, count, the peer, its ms, gpulu's, the speed-up.
+suite == "frameworks" && $1 ~ /^(inv|solve)(_ex)?$/ && NF == 8 {
+    row($1, $2, $3, $4, $1 ~ /^solve/, $7, $5, $6)
+}
+
 # neighbours_busy: "dgesv at n = 4096, in ms. By default, on an idle GPU: 6.22".
 suite == "long-kernel" && $1 == "dgesv" {
     order = $5

@@ -74,6 +74,8 @@ function readme(    r, single) {
                  "MAGMA|cuBLAS", "the faster of MAGMA and cuBLAS")
     put_headline("Python's `inv` and `solve` on GPU arrays", "python", "PyTorch or CuPy",
                  "the faster of PyTorch and CuPy")
+    put_headline("The same, forward and backward", "frameworks:(inv|solve)", "PyTorch", "PyTorch")
+    put_headline("The same, forward and backward", "frameworks:(inv|solve)", "JAX", "JAX, under `jit`")
     put_headline("Factoring in an MPI program (pzgetrf) with one GPU", "scalapack:one-worker-warm",
                  "ScaLAPACK", "ScaLAPACK on 16 cores")
     print_table("work on an " gpu_names())
@@ -342,6 +344,35 @@ function python(    k, r) {
         print "In Fortran order: " timing(chosen[1]) "."
 }
 
+function put_gradients(peer,    k, r) {
+    choose("frameworks:(inv|solve)", peer)
+    for (k = 1; k <= chosen_count; k++) {
+        r = chosen[k]
+        put(shape(r), field(r, "case") ", " field(r, "type"), timing(r))
+    }
+    print_table("n; peer " peer)
+    if (chosen_count)
+        print "\nThe mean speed-up is **" mean_speedup() "**, and the least " least_speedup() "."
+}
+
+function gradients() {
+    put_gradients("PyTorch")
+    print ""
+    put_gradients("JAX")
+}
+
+function without_waiting(    k, r) {
+    choose("frameworks:(inv|solve)_ex:.:(4|33)", "PyTorch")
+    for (k = 1; k <= chosen_count; k++) {
+        r = chosen[k]
+        put(shape(r), field(r, "case") ", " field(r, "type"), timing(r))
+    }
+    print_table("n; peer PyTorch")
+    if (choose("frameworks:(inv|solve)_ex", "PyTorch"))
+        print "\nOver all " chosen_count " cases, at n = " order_range() ", the mean speed-up is **" \
+              mean_speedup() "**, and the least " least_speedup() "."
+}
+
 function scalapack(    one, four) {
     one = "16 ranks, one worker; peer ScaLAPACK"
     four = "4 ranks, four workers, each limited to a third of the matrix"
@@ -387,6 +418,8 @@ function print_section(name) {
     else if (name == "out-of-core") out_of_core()
     else if (name == "long-kernel") long_kernel()
     else if (name == "python") python()
+    else if (name == "gradients") gradients()
+    else if (name == "without-waiting") without_waiting()
     else if (name == "scalapack") scalapack()
     else if (name == "accuracy") accuracy()
     else return 0

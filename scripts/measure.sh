@@ -9,7 +9,8 @@ export LC_ALL=C
 source "$(dirname -- "$(readlink -f -- "${BASH_SOURCE[0]}")")/common.sh"
 
 all_parts=(getrf shapes noswap magma files inverse profiles host batches orders middle lists
-    cusolver arrangements kinetics refined long-kernel python lapack scalapack accuracy outofcore)
+    cusolver arrangements kinetics refined long-kernel python frameworks lapack scalapack accuracy
+    outofcore)
 program_limit=150 # seconds
 
 # measure PART
@@ -49,7 +50,8 @@ measure() {
         run "$build/tests/neighbours/neighbours_busy" long-kernel
         convert long-kernel
         ;;
-    python) measure_python ;;
+    python) measure_python python compare.py device drop-in ;;
+    frameworks) measure_python frameworks frameworks.py ex torch jax ;;
     lapack)
         run env GPULU_BACKEND=cuda "$build/tests/lapack/lapack_crossover" \
             "${GPULU_BLAS:-libopenblas.so.0}" "$build/lib/lapack/libgpulu_lapack.so"
@@ -70,16 +72,17 @@ measure_files() {
     fi
 }
 
-# The package is this checkout's modules over the build's libraries.
+# measure_python SUITE SCRIPT PART...; the package is this checkout's modules over the build's
+# libraries.
 measure_python() {
-    local half
+    local each
     mkdir -p "$scratch/python/gpulu"
     ln -sf "$root"/python/gpulu/*.py "$build/lib/python/libgpulu.so.1" \
         "$build/lib/lapack/libgpulu_lapack.so" "$scratch/python/gpulu"
-    for half in device drop-in; do
+    for each in "${@:3}"; do
         run env "PYTHONPATH=$scratch/python${PYTHONPATH:+:$PYTHONPATH}" PYTHONUNBUFFERED=1 \
-            "${GPULU_PYTHON:-python3}" "$root/python/bench/compare.py" "$half"
-        convert python
+            "${GPULU_PYTHON:-python3}" "$root/python/bench/$2" "$each"
+        convert "$1"
     done
 }
 

@@ -1,7 +1,7 @@
 """What gpulu asks of an array library, and the copies that it makes with one."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Callable, Hashable, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from enum import Enum
@@ -22,6 +22,7 @@ Shape: TypeAlias = tuple[int, ...]
 
 # From about this many elements, the library transposes a host array sooner than NumPy does.
 _MANY_ELEMENTS = 1 << 18
+_NO_SELECTION = nullcontext()
 
 
 @cache
@@ -80,6 +81,14 @@ class Kind(ABC):
 
     def require_plain(self, array: Array, name: str) -> None:  # noqa: B027
         """Raises unless it is plain, and says why."""
+
+    def forms(self, values: Sequence[Any]) -> Hashable:
+        """All that decides how a call treats them. None unless they are plain device arrays."""
+        return None
+
+    def allocator(self, array: Array) -> Callable[[], Array]:
+        """What makes arrays of its form, which has no gaps. Only a kind with `forms` needs it."""
+        raise NotImplementedError
 
     def framework(self) -> "Framework":
         """What applies operators to the arrays that are not plain."""
@@ -140,7 +149,7 @@ class Kind(ABC):
 
     def selected(self) -> AbstractContextManager[Any]:
         """Makes the device the library's current one. The other methods may rely on that."""
-        return nullcontext()
+        return _NO_SELECTION
 
     def stream(self) -> int:
         """The library's current cudaStream_t."""

@@ -27,6 +27,9 @@ from ._operators import (
     X,
 )
 
+# A batched gemm takes many times as long as elementwise operations do for sums of so few terms.
+_LONGEST_SUM = 4
+
 # An application's inputs and outputs, by role.
 Known: TypeAlias = Mapping[int, Array]
 
@@ -48,8 +51,11 @@ def needed_roles(operator: Operator) -> tuple[int, ...]:
 
 
 def _product(f: Framework, x: Array, y: Array) -> Array:
-    # A batched gemm would take many times as long for one right-hand side's outer product.
-    return x * y if x.shape[-1] == 1 else f.matmul(x, y)
+    if x.shape[-1] == 1:
+        return x * y
+    if x.shape[-1] <= _LONGEST_SUM:
+        return (x[..., None] * y[..., None, :, :]).sum(-2)
+    return f.matmul(x, y)
 
 
 def _adjoint(x: Array) -> Array:
@@ -61,7 +67,8 @@ def _with_factors(
 ) -> Array:
     """Its last two inputs are the factors. The first call has reported all the progress."""
     keywords = {name: value for name, value in call.keywords.items() if name != "progress"}
-    call = Call(call.dtype, replace(call.settings, progress=None), keywords, trans)
+    settings = replace(call.settings, progress=None) if call.settings.progress else call.settings
+    call = Call(call.dtype, settings, keywords, trans)
     return f.apply(operator, call, *inputs[:-2], f.constant(inputs[-2]), inputs[-1])[0]
 
 
@@ -115,7 +122,7 @@ def tangents(
         if is_complex(call.dtype):
             return 1j * d_log.imag * sign, d_log.real
         return f.xp.zeros_like(sign), d_log
-    return (-f.matmul(f.matmul(known[X], da), known[X]),)
+    return (-_product(f, _product(f, known[X], da), known[X]),)
 
 
 def gradients(
@@ -126,7 +133,7 @@ def gradients(
     slopes: Sequence[Array],
     wants_a: bool,
 ) -> tuple[Array, Array]:
-    """Of a and b, from those of the results, which are not all None. JAX derives its own."""
+    """Of a and b, from those of the results, which are not all None. Only PyTorch asks."""
     slope = slopes[0]
     if B in operator.inputs:
         is_adjoint, x = call.trans == c.CONJ_TRANS, known[X]
@@ -142,8 +149,8 @@ def gradients(
             weight = weight + 1j * (sign.conj() * slope).imag
         inverse = _transposed_inverse(f, call, known[A], known[LU], known[PIVOTS])
         return weight[..., None, None] * inverse.conj(), None
-    adjoint = _adjoint(known[X])
-    return -f.matmul(f.matmul(adjoint, slope), adjoint), None
+    adjoint = f.xp.resolve_conj(_adjoint(known[X]))  # once, where each product would do it again
+    return -_product(f, _product(f, adjoint, slope), adjoint), None
 
 
 def batched(

@@ -83,24 +83,19 @@ def _call_library(static: _Static, *arrays: Array) -> list[Array]:
 
 
 def _batchable(static: _Static, *arrays: Array) -> tuple[Array, ...]:
-    function = custom_vmap(lambda *inputs: tuple(_call_library(static, *inputs)))
-
-    @function.def_vmap
-    def _(size: int, are_mapped: Sequence[bool], *inputs: Array) -> Any:
+    def under_vmap(size: int, are_mapped: Sequence[bool], *inputs: Array) -> Any:
         axes = [0 if is_mapped else None for is_mapped in are_mapped]
         found = batched(jnp, partial(_batchable, static), static.operator, size, inputs, axes)
         pairs = zip(*found, strict=True)
         outputs = tuple(x if axis is None else jnp.moveaxis(x, axis, 0) for x, axis in pairs)
         return outputs, tuple(axis is not None for axis in found[1])
 
+    function = custom_vmap(lambda *inputs: tuple(_call_library(static, *inputs)))
+    function.def_vmap(under_vmap)
     return tuple(function(*arrays))
 
 
-_with_tangents = jax.custom_jvp(_batchable, nondiff_argnums=(0,))
-
-
-@partial(_with_tangents.defjvp, symbolic_zeros=True)
-def _(static: _Static, inputs: Sequence[Array], given: Sequence[Array]) -> Any:
+def _under_jvp(static: _Static, inputs: Sequence[Array], given: Sequence[Array]) -> Any:
     operator, outputs = static.operator, _with_tangents(static, *inputs)
     known = dict(zip(operator.inputs + operator.outputs, (*inputs, *outputs), strict=True))
     pairs = zip(operator.inputs, given, strict=True)
@@ -111,6 +106,10 @@ def _(static: _Static, inputs: Sequence[Array], given: Sequence[Array]) -> Any:
         found = tangents(FRAMEWORK, operator, call, known, moves.get(A), moves.get(B))
     zeros = (zero_from_primal(x, symbolic_zeros=True) for x in outputs[len(found) :])
     return outputs, (*found, *zeros)
+
+
+_with_tangents = jax.custom_jvp(_batchable, nondiff_argnums=(0,))
+_with_tangents.defjvp(_under_jvp, symbolic_zeros=True)
 
 
 def _solve_factored(static: _Static, a: Array, b: Array, lu: Array, pivots: Array) -> Array:
@@ -130,7 +129,7 @@ def _compiled(static: _Static, *arrays: Array) -> Sequence[Array]:
         # Under shard_map, this makes each vary wherever the other does. XLA drops the sums.
         a, b = arrays
         arrays = a + jnp.zeros_like(b, shape=()), b + jnp.zeros_like(a, shape=())
-    return _with_tangents(static, *arrays)
+    return tuple(_with_tangents(static, *arrays))
 
 
 def _gathered(array: Array) -> Array:

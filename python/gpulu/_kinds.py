@@ -1,9 +1,9 @@
 """NumPy's, CuPy's, PyTorch's and JAX's arrays. Only NumPy is ever imported here."""
 
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from contextlib import AbstractContextManager
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
 from numbers import Number
 from typing import TYPE_CHECKING, Any, NoReturn
 
@@ -91,6 +91,15 @@ class CuPy(Kind):
     def accept(self, value: Any, name: str) -> Array:
         return value
 
+    def forms(self, values: Sequence[Any]) -> Hashable:
+        if any(type(value) is not self.xp.ndarray for value in values):
+            return None
+        return tuple((x.shape, x.strides, x.dtype, x.data.device_id) for x in values)
+
+    def allocator(self, array: Array) -> Callable[[], Array]:
+        shape, dtype, size, strides = array.shape, array.dtype, array.nbytes, array.strides
+        return lambda: self.xp.ndarray(shape, dtype, self.xp.cuda.alloc(size), strides)
+
     def address(self, array: Array) -> int:
         return int(array.data.ptr)
 
@@ -144,9 +153,26 @@ class Torch(Kind):
     def is_plain(self, arrays: Sequence[Array]) -> bool:
         torch = self.xp
         for array in arrays:
-            if (array.requires_grad and torch.is_grad_enabled()) or is_watched(torch, array):
+            if array.requires_grad and torch.is_grad_enabled():
                 return False
-        return bool(torch.autograd.forward_ad._current_level < 0)
+        return not is_watched(torch, arrays) and torch.autograd.forward_ad._current_level < 0
+
+    def forms(self, values: Sequence[Any]) -> Hashable:
+        torch, forms = self.xp, []
+        for x in values:
+            if not isinstance(x, torch.Tensor) or not x.is_cuda or x.is_nested:
+                return None
+        if not self.is_plain(values):
+            return None
+        for x in values:
+            # The dispatch keys include the flags that conjugate, negate or zero a tensor.
+            keys = torch._C._dispatch_keys(x).raw_repr()
+            forms.append((x.shape, x.stride(), x.dtype, x.get_device(), keys))
+        return tuple(forms)
+
+    def allocator(self, array: Array) -> Callable[[], Array]:
+        shape, steps = tuple(array.shape), array.stride()
+        return partial(self.xp.empty_strided, shape, steps, dtype=array.dtype, device=self._place)
 
     def require_plain(self, array: Array, name: str) -> None:
         torch = self.xp

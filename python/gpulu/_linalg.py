@@ -10,6 +10,7 @@ from ._batch import Batch, common_type, companion, matrices
 from ._determinants import SlogdetResult, det_of, slogdet_of
 from ._operators import DET, INV, INV_EX, SLOGDET, SOLVE, SOLVE_EX, A, B, Call, Operator
 from ._options import FactorOptions, SolveOptions, resolve
+from ._repeats import repeatable
 from ._right_sides import fold_each
 from ._run import Run
 from ._tracing import compilable
@@ -71,6 +72,7 @@ def _solve(
 
 
 @compilable
+@repeatable
 def solve(
     a: Any,
     b: Any,
@@ -94,6 +96,7 @@ def solve(
 
 
 @compilable
+@repeatable
 def solve_ex(
     a: Any,
     b: Any,
@@ -113,6 +116,7 @@ def solve_ex(
 
 
 @compilable
+@repeatable
 def inv(a: Any, *, overwrite_a: bool = False, **options: Unpack[FactorOptions]) -> Array:
     """The inverse of each matrix of a, as from numpy.linalg.inv.
 
@@ -129,6 +133,7 @@ def inv(a: Any, *, overwrite_a: bool = False, **options: Unpack[FactorOptions]) 
 
 
 @compilable
+@repeatable
 def inv_ex(a: Any, *, overwrite_a: bool = False, **options: Unpack[FactorOptions]) -> InvExResult:
     """As `inv`, but a failed member's inverse is NaN, and on the device the call does not wait.
 
@@ -140,6 +145,7 @@ def inv_ex(a: Any, *, overwrite_a: bool = False, **options: Unpack[FactorOptions
 
 
 @compilable
+@repeatable
 def det(a: Any, *, overwrite_a: bool = False, **options: Unpack[FactorOptions]) -> Array:
     """The determinant of each matrix of a, as from numpy.linalg.det."""
     a = matrices(a, "a", traced=True)
@@ -150,6 +156,7 @@ def det(a: Any, *, overwrite_a: bool = False, **options: Unpack[FactorOptions]) 
 
 
 @compilable
+@repeatable
 def slogdet(
     a: Any, *, overwrite_a: bool = False, **options: Unpack[FactorOptions]
 ) -> SlogdetResult:

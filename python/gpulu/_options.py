@@ -61,6 +61,11 @@ _DEFAULTS = Settings()
 _enclosing = ContextVar("gpulu.options", default=_DEFAULTS)
 
 
+def are_defaults() -> bool:
+    """Whether no enclosing block has set an option."""
+    return _enclosing.get() is _DEFAULTS
+
+
 def resolve(keywords: Mapping[str, Any], allowed: Any) -> Settings:
     """allowed is one of the TypedDicts above."""
     for name in keywords:

@@ -2,8 +2,10 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
+from contextvars import ContextVar
 from math import prod
 from struct import Struct
+from typing import NamedTuple
 
 import numpy as np
 
@@ -15,12 +17,22 @@ from ._library import OutOfMemoryError, check, lib
 from ._operators import INFO, INVERSE, LU, PIVOTS, ROLES, A, B, Call, Operator, X, output_form
 from ._session import can_be_interrupted, session
 
-# The library works on column-major matrices. It converts a stack in C order itself, a part at a
-# time, to its workspace and back. That is slower than one copy of the whole stack, but needs less
-# memory, so on the device it is for stacks of at least this many bytes.
-_HUGE_BYTES = 1 << 30
+# The library works on column-major matrices. Its kernels read small members in C order where they
+# lie, but it converts others, a part at a time, to its workspace and back. That is slower than one
+# copy of the whole stack, but needs less memory, so on the device it is for huge stacks.
+_SMALL_ORDER, _HUGE_BYTES = 32, 1 << 30
+_SMALL_WORK = 10**10  # beyond this, the time that Python takes does not show
 _ELEMENT_BYTES = {dtype: np.dtype(dtype).itemsize for dtype in c.TYPES}
 _OPERATOR_CALL = Struct(f"{10 + len(ROLES)}q")
+
+
+class Enqueued(NamedTuple):
+    packed: bytes
+    arrays: dict[int, Array]
+
+
+# While this is a list, it collects the small calls that are enqueued.
+enqueued_calls: ContextVar[list[Enqueued] | None] = ContextVar("gpulu.calls", default=None)
 
 
 def pack(
@@ -63,7 +75,8 @@ class Run:
         a = tuple(inputs[0].shape)
         self._shapes = a, tuple(inputs[1].shape) if B in operator.inputs else a
         size = prod(a) * _ELEMENT_BYTES[self._call.dtype]
-        takes_c_order = kind.device is None or (size >= _HUGE_BYTES and prod(a[:-2]) > 1)
+        is_huge_stack = size >= _HUGE_BYTES and prod(a[:-2]) > 1
+        takes_c_order = kind.device is None or a[-1] <= _SMALL_ORDER or is_huge_stack
         with kind.selected():
             for role, array in zip(operator.inputs, inputs, strict=True):
                 if operator.reads(role):
@@ -144,6 +157,8 @@ class Run:
         ):
             require_same_device(kind, settings)
             status = lib.gpulu_python_enqueue(kind.device, kind.stream(), packed)
+            if work < _SMALL_WORK and (calls := enqueued_calls.get()) is not None:
+                calls.append(Enqueued(packed, self._arrays))
         if status == c.OUT_OF_MEMORY:
             with session(kind, settings) as s:
                 status = s.run_work(work, lib.gpulu_python_run, s.context.handle, packed)

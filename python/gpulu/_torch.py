@@ -57,8 +57,7 @@ def _backward(context: Any, slopes: Sequence[Array], wants_a: bool) -> tuple[Arr
 class _Apply(torch.autograd.Function):  # type: ignore[misc]
     @staticmethod
     def forward(operator: Operator, call: Call, *tensors: Array) -> tuple[Array, ...]:
-        is_traced = any(is_watched(torch, tensor) for tensor in tensors)
-        return (_run_registered if is_traced else _run)(operator, call, tensors)
+        return (_run_registered if is_watched(torch, tensors) else _run)(operator, call, tensors)
 
     @staticmethod
     def setup_context(context: Any, inputs: Sequence[Any], outputs: Sequence[Array]) -> None:
@@ -92,22 +91,22 @@ class _Apply(torch.autograd.Function):  # type: ignore[misc]
 _Apply.forward.__signature__ = signature(_Apply.forward)  # type: ignore[attr-defined]
 
 
+def _needs_function(tensors: Sequence[Array]) -> bool:
+    transform = torch._C._functorch.peek_interpreter_stack()
+    if transform is not None:  # of torch.func's, only functionalize takes no Function
+        return bool(transform.key() != torch._C._functorch.TransformType.Functionalize)
+    return forward_ad._current_level >= 0 or not is_watched(torch, tensors)
+
+
 def apply(operator: Operator, call: Call, *tensors: Array) -> Sequence[Array]:
+    if kind_of(tensors[0]).is_plain(tensors):  # as in a backward pass of first order
+        return _run(operator, call, tensors)
     dtype = getattr(torch, call.dtype)
     matrices = 2 if B in operator.inputs else 1
     tensors = (*(tensor.to(dtype) for tensor in tensors[:matrices]), *tensors[matrices:])
-    transform = torch._C._functorch.peek_interpreter_stack()
-    if transform is not None:
-        # torch.func.functionalize takes no Function.
-        needs_function = transform.key() != torch._C._functorch.TransformType.Functionalize
-    else:
-        needs_function = forward_ad._current_level >= 0 or not any(
-            is_watched(torch, tensor) for tensor in tensors
-        )
-    if not needs_function:
-        return _run_registered(operator, call, tensors)
-    outputs: Sequence[Array] = _Apply.apply(operator, call, *tensors)
-    return outputs
+    if _needs_function(tensors):
+        return tuple(_Apply.apply(operator, call, *tensors))
+    return _run_registered(operator, call, tensors)
 
 
 def _matmul(x: Array, y: Array) -> Array:

@@ -5,7 +5,7 @@ and so a wrong function.
 """
 
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import wraps
 from typing import Any, ParamSpec, TypeVar
 
@@ -18,11 +18,11 @@ ONLY_OPERATORS = (
 )
 
 
-def is_watched(torch: Any, tensor: Any) -> bool:
-    """Whether a mode, tracer or transform is active, or the tensor stands in for another."""
+def is_watched(torch: Any, tensors: Iterable[Any]) -> bool:
+    """Whether a mode, tracer or transform is active, or a tensor is sparse or only a stand-in."""
     core = torch._C
     return bool(
-        core._dispatch_isTensorSubclassLike(tensor)  # true under any dispatch mode too
+        any(map(core._dispatch_isTensorSubclassLike, tensors))  # true under any dispatch mode too
         or core._are_functorch_transforms_active()
         or core._is_tracing()
         or core._dispatch_tls_is_dispatch_key_included(core.DispatchKey.PreDispatch)

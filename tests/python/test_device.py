@@ -108,6 +108,7 @@ def test_graph_stays_right_after_larger_calls(arrays, rng, stack, n, columns):
 
 
 @pytest.mark.only("torch-cuda")
+@pytest.mark.filterwarnings("ignore::UserWarning")  # make_graphed_callables draws PyTorch's own
 @pytest.mark.parametrize(("stack", "n", "columns"), SIZES)
 def test_backward_pass_can_be_captured(arrays, rng, stack, n, columns):
     torch = arrays.xp

@@ -7,7 +7,7 @@ import pytest
 import scipy.linalg
 
 import gpulu
-from gpulu import _arrays, _linalg
+from gpulu import _arrays, _run
 from problems import FLOATS, LAYOUTS, assert_close, lay_out, regular, values
 
 each_layout = pytest.mark.parametrize("layout", LAYOUTS)
@@ -123,7 +123,7 @@ def test_overwriting_a_host_array_makes_no_copy(rng, backend, order, share, name
 @pytest.mark.only("cupy", "torch-cuda")
 @pytest.mark.parametrize("n", [7, 100])
 def test_huge_device_stack_stays_in_c_order(arrays, rng, monkeypatch, n):
-    monkeypatch.setattr(_linalg, "_HUGE_BYTES", 1)
+    monkeypatch.setattr(_run, "_HUGE_BYTES", 1)
     a, b = regular(rng, (5,), n), values(rng, (5, n, 2))
     given = arrays.put(a)
     assert_close(arrays.get(gpulu.inv(given)), np.linalg.inv(a))

@@ -1,8 +1,12 @@
 /* Compiles only if lib/python/xla.h agrees with the header of the JAX that is installed. */
 #include <cstddef>
+#include <type_traits>
 
 #include "python/xla.h"
 #include "xla/ffi/api/c_api.h"
+
+/* Its name differs between releases. */
+using XLA_FFI_Query = std::remove_pointer_t<decltype(XLA_FFI_CallFrame::extension_start)>;
 
 #define SAME(ours, member, Theirs, their_member)                                                   \
     static_assert(offsetof(ours, member) == offsetof(XLA_FFI_##Theirs, their_member) &&            \
@@ -18,7 +22,7 @@ SAME(xla_version, major, Api_Version, major_version);
 SAME(xla_version, minor, Api_Version, minor_version);
 SAME(xla_answer, version, Metadata, api_version);
 SAME(xla_answer, traits, Metadata, traits);
-SAME(xla_query, kind, Extension_Base, type);
+SAME(xla_query, kind, Query, type);
 SAME(xla_query, answer, Metadata_Extension, metadata);
 SAME(xla_buffer, data, Buffer, data);
 SAME(xla_buffers, count, Args, size);
