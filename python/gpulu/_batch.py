@@ -67,6 +67,7 @@ def _accept(values: Any, name: str, kind: Kind, is_list: bool, first_name: str) 
         given = kind_of(value, traced=is_jax)
         # JAX's functions take NumPy's arrays beside its own.
         if given is not kind and not (is_jax and given is HOST):
+            given = kind_of(value, traced=True)
             raise TypeError(f"{batch.part_name(k)} is {given}, but {first_name} is {kind}")
         batch.parts.append(kind.accept(value, batch.part_name(k)))
     return batch

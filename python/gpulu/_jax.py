@@ -112,6 +112,20 @@ _with_tangents = jax.custom_jvp(_batchable, nondiff_argnums=(0,))
 _with_tangents.defjvp(_under_jvp, symbolic_zeros=True)
 
 
+def _solve_transposably(static: _Static, a: Array, b: Array) -> tuple[Array, ...]:
+    """x and info. JAX's iterative solvers transpose a function of b, with no derivative."""
+
+    def solve(matrix: Array, _: object, sides: Array) -> tuple[Array, ...]:
+        return _batchable(static, matrix, sides)[:2]
+
+    solvers = partial(solve, a), partial(solve, a.mT)
+    return tuple(jax.lax.custom_linear_solve(partial(_matmul, a), b, *solvers, has_aux=True))
+
+
+_solve = jax.custom_jvp(_solve_transposably, nondiff_argnums=(0,))
+_solve.defjvp(lambda *given: [part[:2] for part in _under_jvp(*given)], symbolic_zeros=True)
+
+
 def _solve_factored(static: _Static, a: Array, b: Array, lu: Array, pivots: Array) -> Array:
     """The one operator that a tangent passes through, so that JAX has to transpose it."""
 
@@ -128,7 +142,8 @@ def _compiled(static: _Static, *arrays: Array) -> Sequence[Array]:
     if B in static.operator.inputs:
         # Under shard_map, this makes each vary wherever the other does. XLA drops the sums.
         a, b = arrays
-        arrays = a + jnp.zeros_like(b, shape=()), b + jnp.zeros_like(a, shape=())
+        a, b = a + jnp.zeros_like(b, shape=()), b + jnp.zeros_like(a, shape=())
+        return tuple(_solve(static, a, b))
     return tuple(_with_tangents(static, *arrays))
 
 

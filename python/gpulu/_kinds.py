@@ -59,7 +59,7 @@ class NumPy(Kind):
                     f"{name} is a list that holds {kind_of(item)} of shape {tuple(item.shape)}; "
                     "pass one array, or a list of two-dimensional ones"
                 )
-            _require_on_host(item, name)
+            _require_on_host(item, name if item is value else f"an entry of {name}")
             if np.ma.is_masked(item):
                 raise ValueError(f"{name} has masked entries; give them values with filled()")
         array = np.asarray(value)

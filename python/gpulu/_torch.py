@@ -17,7 +17,19 @@ from torch.autograd import forward_ad
 from ._arrays import Array, column_major_steps, type_name
 from ._derivatives import Framework, batched, gradients, needed_roles, tangents
 from ._kinds import kind_of
-from ._operators import LU, OPERATORS, ROLE_NAMES, TRACED_OPTIONS, B, Call, Operator, X, output_form
+from ._library import TYPES
+from ._operators import (
+    LU,
+    OPERATORS,
+    PIVOTS,
+    ROLE_NAMES,
+    TRACED_OPTIONS,
+    B,
+    Call,
+    Operator,
+    X,
+    output_form,
+)
 from ._options import SolveOptions, resolve
 from ._run import Run
 from ._tracing import is_watched
@@ -121,6 +133,20 @@ FRAMEWORK = Framework(
 )
 
 
+def _require_forms(operator: Operator, tensors: Sequence[Array]) -> None:
+    """A trace can be run on other tensors than those that the public function has checked."""
+    a = tensors[0]
+    fits = a.ndim > 1 and a.shape[-1] == a.shape[-2] and type_name(a.dtype) in TYPES
+    for role, x in zip(operator.inputs, tensors, strict=True):
+        rows = x.shape if role == PIVOTS else x.shape[:-1]
+        fits &= rows == a.shape[:-1] and x.device == a.device
+        fits &= x.dtype == (torch.int32 if role == PIVOTS else a.dtype)
+        fits &= role != LU or x.shape == a.shape
+    if not fits:
+        forms = "; ".join(f"{tuple(x.shape)}, {x.dtype} on {x.device}" for x in tensors)
+        raise ValueError(f"the operator gpulu.{operator.name} cannot take these tensors: {forms}")
+
+
 def _register(operator: Operator) -> None:
     """As torch.ops.gpulu.NAME. After its tensors come `trans` and the TRACED_OPTIONS."""
     count = len(operator.inputs)
@@ -143,6 +169,7 @@ def _register(operator: Operator) -> None:
                 f"a compiled or traced gpulu.{operator.name} has no forward derivative; "
                 "take that within the function that is compiled, or do not compile it"
             )
+        _require_forms(operator, arguments[:count])
         return as_returned(_run(operator, call_of(arguments), arguments[:count]))
 
     def run_fake(a: Array, *others: Any) -> Any:

@@ -1,5 +1,9 @@
 # Tests of the Python package, on this build's libraries. scripts/python.sh installs what they need.
 
+if(NOT TARGET gpulu_python)
+    return()
+endif()
+
 # The package as a wheel would hold it, but made of links.
 set(package "${CMAKE_CURRENT_BINARY_DIR}/gpulu")
 file(REMOVE_RECURSE "${package}")

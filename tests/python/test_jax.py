@@ -127,6 +127,20 @@ def test_loops_branches_and_checkpoints(arrays, rng):
     assert_close(arrays.get(ours), arrays.get(theirs))
 
 
+def test_solve_can_be_transposed_as_iterative_solvers_do(arrays, rng):
+    jax = arrays.jax
+    a, b = map(arrays.put, system(rng, (), 3, (3,), "complex128"))
+    (found,) = jax.linear_transpose(partial(gpulu.solve, a), b)(b)
+    assert_close(arrays.get(found), np.linalg.solve(a.T, b))
+
+    def loss(linalg, matrix):
+        x, _ = jax.scipy.sparse.linalg.gmres(partial(linalg.solve, matrix), b, tol=1e-14)
+        return abs(x).sum()
+
+    ours, theirs = (jax.grad(partial(loss, linalg))(a) for linalg in (gpulu, arrays.xp.linalg))
+    assert_close(arrays.get(ours), arrays.get(theirs), ulps=10**4)
+
+
 def test_single_precision_is_the_default(arrays):
     with arrays.jax.enable_x64(False):
         a = arrays.xp.array([[2, 0], [0, 4]])

@@ -136,6 +136,16 @@ def test_traced_function_is_right_for_other_values(arrays, rng, tracer):
     assert_close(arrays.get(traced(second)), arrays.get(every_operator(arrays.xp.linalg, second)))
 
 
+def test_trace_refuses_tensors_that_do_not_fit_it(arrays):
+    a = arrays.put(np.eye(3))
+    traced = import_module("torch.fx.experimental.proxy_tensor").make_fx(
+        lambda x, y: gpulu.solve(x, y)
+    )(a, a * 2)
+    for given in ((a, a[:2]), (a[:2], a[:2]), (a, a.float()), (a.half(), a.half()), (a[None], a)):
+        with pytest.raises(ValueError, match="cannot take these tensors"):
+            traced(*given)
+
+
 def test_functionalize(arrays, rng):
     a = arrays.put(regular(rng, (), 3))
     found = TRACERS["functionalize"](lambda x: every_operator(gpulu, x), a)
