@@ -128,6 +128,7 @@ typedef struct blas_table {
      * and a target there is complete; in any other space that takes a synchronize. target.v.skip is
      * obeyed when both are in the backend's memory. */
     void (*copy)(const queue *q, array target, array source);
+    /* With NaN, a GPU backend takes any layout. */
     void (*fill)(const queue *q, view a, filling with);
     void (*scale)(const queue *q, view a, const void *alpha);
     /* target = or += the scaled source, in target's precision. */

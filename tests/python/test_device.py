@@ -151,19 +151,19 @@ def fill_cache(arrays):
             size //= 2
         else:
             blocks.append(block)
-    assert arrays.free_bytes() < 64 << 20  # too little for gpulu to start cuBLAS
+    assert arrays.free_bytes() < 64 << 20
 
 
 @pytest.mark.fills_gpu
 @pytest.mark.parametrize("case", ["new context", "warm context", "host array"])
 def test_cache_that_holds_the_gpu_is_released(arrays, rng, case):
-    a = regular(rng, (), 1000)
+    a = regular(rng, (400,), 200)  # its workspace is larger than what is left free
     given = a if case == "host array" else arrays.put(a)
     gpulu.inv(given)  # the array library's own kernels need memory when they are loaded
     gpulu.release_memory()
     gc.collect()
     if case == "warm context":
-        gpulu.inv(arrays.put(np.eye(4)))  # too small to start cuBLAS
+        gpulu.inv(arrays.put(np.eye(4)))  # too small to need much workspace
     try:
         fill_cache(arrays)
         x = gpulu.inv(given)

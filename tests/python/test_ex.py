@@ -8,9 +8,11 @@ from gpulu import _kinds, _operators, _options, _run
 from kinds import KINDS
 from problems import (
     FLOATS,
+    LAYOUTS,
     SINGULAR,
     assert_close,
     broadcastable,
+    lay_out,
     numpy_solve,
     pick,
     random_order,
@@ -61,6 +63,19 @@ def test_failed_member_is_nan_and_spares_the_others(arrays, rng, backend, dtype,
     ):
         assert arrays.get(info) == 2
         assert np.isnan(arrays.get(result)).all()
+
+
+@pytest.mark.parametrize("layout", LAYOUTS)
+@pytest.mark.parametrize("n", [3, 20, 50])
+def test_failed_member_is_nan_where_it_is_overwritten(arrays, rng, layout, n):
+    a = regular(rng, (3,), n)
+    a[1, :, 1] = 0
+    inverse, _ = gpulu.inv_ex(lay_out(arrays, a, layout), overwrite_a=True)
+    given = lay_out(arrays, a, layout), lay_out(arrays, a * 0 + np.eye(n), layout)
+    solution, _ = gpulu.solve_ex(*given, overwrite_a=True, overwrite_b=True)
+    for x in map(arrays.get, (inverse, solution)):
+        assert np.isnan(x[1]).all()
+        assert_close(x[::2], np.linalg.inv(a[::2]))
 
 
 @every_kind

@@ -147,7 +147,7 @@ __global__ void __launch_bounds__(EACH_THREADS) fill_nan(fill_nan_arguments in)
         const int64_t k = own - lane_index() + __ffs((int)lanes) - 1;
         for (int64_t j = blockIdx.x % in.slices; j < in.a.cols; j += in.slices)
             for (int64_t i = lane_index(); i < in.a.rows; i += 32)
-                at<T>(in.a, i, j, k) = make<T>(NAN, NAN);
+                at<T>(in.a, i * in.a.step, j, k) = make<T>(NAN, NAN);
     }
 }
 
