@@ -149,6 +149,16 @@ gpulu_status gpulu_matrix_wrap_variable(gpulu_context *context, gpulu_type type,
                                         const int64_t *rows, const int64_t *cols, int64_t count,
                                         void *const *data, const int64_t *ld,
                                         gpulu_matrix **matrix);
+/* Band matrices with kl diagonals below the main one and ku above, in LAPACK's storage. rows and
+ * cols are A's. Each member is stored in an array of 2 kl + ku + 1 rows and `cols` columns, with
+ * the steps of gpulu_matrix_wrap_strided. A(i, j) is in its row kl + ku + i - j and column j. The
+ * first kl rows are for the factors. They, and the corners outside A, may hold anything on entry,
+ * NaN included. Uploads and downloads move that array; the element calls take A's indices. Views,
+ * inverses in place and gpulu_solve_refined refuse a band. */
+gpulu_status gpulu_matrix_wrap_band(gpulu_context *context, gpulu_type type, int64_t rows,
+                                    int64_t cols, int64_t kl, int64_t ku, int64_t count, void *data,
+                                    int64_t row_step, int64_t col_step, int64_t stride,
+                                    gpulu_matrix **matrix);
 /* The block of each member that starts at (i, j), in the same memory. It keeps a created matrix's
  * memory alive; wrapped memory must outlive it. It starts plain, with pivots and info of its own
  * and no mask. A write through any handle makes each parent or view that it overlaps plain. */
@@ -305,6 +315,44 @@ gpulu_status gpulu_zgetri(gpulu_context *context, int64_t n, gpulu_complex_doubl
 gpulu_status gpulu_zgesv(gpulu_context *context, int64_t n, int64_t nrhs, gpulu_complex_double *a,
                          int64_t lda, int32_t *ipiv, gpulu_complex_double *b, int64_t ldb,
                          int32_t *info);
+
+/* The same for a band, stored as for gpulu_matrix_wrap_band. ldab is at least 2 kl + ku + 1. */
+
+gpulu_status gpulu_sgbtrf(gpulu_context *context, int64_t m, int64_t n, int64_t kl, int64_t ku,
+                          float *ab, int64_t ldab, int32_t *ipiv, int32_t *info);
+gpulu_status gpulu_sgbtrs(gpulu_context *context, gpulu_trans trans, int64_t n, int64_t kl,
+                          int64_t ku, int64_t nrhs, const float *ab, int64_t ldab,
+                          const int32_t *ipiv, float *b, int64_t ldb);
+gpulu_status gpulu_sgbsv(gpulu_context *context, int64_t n, int64_t kl, int64_t ku, int64_t nrhs,
+                         float *ab, int64_t ldab, int32_t *ipiv, float *b, int64_t ldb,
+                         int32_t *info);
+
+gpulu_status gpulu_dgbtrf(gpulu_context *context, int64_t m, int64_t n, int64_t kl, int64_t ku,
+                          double *ab, int64_t ldab, int32_t *ipiv, int32_t *info);
+gpulu_status gpulu_dgbtrs(gpulu_context *context, gpulu_trans trans, int64_t n, int64_t kl,
+                          int64_t ku, int64_t nrhs, const double *ab, int64_t ldab,
+                          const int32_t *ipiv, double *b, int64_t ldb);
+gpulu_status gpulu_dgbsv(gpulu_context *context, int64_t n, int64_t kl, int64_t ku, int64_t nrhs,
+                         double *ab, int64_t ldab, int32_t *ipiv, double *b, int64_t ldb,
+                         int32_t *info);
+
+gpulu_status gpulu_cgbtrf(gpulu_context *context, int64_t m, int64_t n, int64_t kl, int64_t ku,
+                          gpulu_complex_float *ab, int64_t ldab, int32_t *ipiv, int32_t *info);
+gpulu_status gpulu_cgbtrs(gpulu_context *context, gpulu_trans trans, int64_t n, int64_t kl,
+                          int64_t ku, int64_t nrhs, const gpulu_complex_float *ab, int64_t ldab,
+                          const int32_t *ipiv, gpulu_complex_float *b, int64_t ldb);
+gpulu_status gpulu_cgbsv(gpulu_context *context, int64_t n, int64_t kl, int64_t ku, int64_t nrhs,
+                         gpulu_complex_float *ab, int64_t ldab, int32_t *ipiv,
+                         gpulu_complex_float *b, int64_t ldb, int32_t *info);
+
+gpulu_status gpulu_zgbtrf(gpulu_context *context, int64_t m, int64_t n, int64_t kl, int64_t ku,
+                          gpulu_complex_double *ab, int64_t ldab, int32_t *ipiv, int32_t *info);
+gpulu_status gpulu_zgbtrs(gpulu_context *context, gpulu_trans trans, int64_t n, int64_t kl,
+                          int64_t ku, int64_t nrhs, const gpulu_complex_double *ab, int64_t ldab,
+                          const int32_t *ipiv, gpulu_complex_double *b, int64_t ldb);
+gpulu_status gpulu_zgbsv(gpulu_context *context, int64_t n, int64_t kl, int64_t ku, int64_t nrhs,
+                         gpulu_complex_double *ab, int64_t ldab, int32_t *ipiv,
+                         gpulu_complex_double *b, int64_t ldb, int32_t *info);
 
 /* ---- Batches on plain arrays, as in cuBLAS ----
  * Member k is a[k]; its pivots start at ipiv + k * min(m, n), and its info is info[k], which is

@@ -93,7 +93,13 @@ typedef struct tuning {
     int64_t alone_above;   /* larger members of an unequal or masked batch are not copied to go
                               together */
     int64_t interleaved_order; /* kernels read larger interleaved members from a copy */
-    int64_t strip;             /* columns of streamed factors that travel together */
+    /* Bands. getrf and getrs slide a dense window by band_step columns, or twice that in a few
+     * members, where no kernel takes them. None does beyond kl + ku = band_widest. A band is wide
+     * from band_wide, where gemm can pay. */
+    int64_t band_step, band_widest, band_wide;
+    int64_t
+        band_thread_from; /* from this many vectors or members, a thread takes each narrow one */
+    int64_t strip;        /* columns of streamed factors that travel together */
     /* Fast math, from this many rows and columns of the result and this inner size; 0: never */
     int64_t fast_from, fast_depth;
     int64_t emulation_forced; /* 1: emulate also where cuBLAS judges that slower */

@@ -36,6 +36,14 @@ gpulu_status require_ld(int64_t ld, const char *name, int64_t rows, const char *
     return GPULU_OK;
 }
 
+gpulu_status require_band(band_shape shape, const char *rows_name)
+{
+    TRY(require_size(shape.rows, rows_name));
+    TRY(require_size(shape.kl, "kl"));
+    TRY(require_size(shape.ku, "ku"));
+    return require_size(storage_rows(shape), "2 kl + ku + 1");
+}
+
 gpulu_status require_trans(gpulu_trans trans)
 {
     return require_between((int)trans, "trans", GPULU_NO_TRANS, GPULU_CONJ_TRANS);

@@ -2,6 +2,7 @@
 #ifndef GPULU_CHECKS_H
 #define GPULU_CHECKS_H
 
+#include "band_shape.h"
 #include "runtime/call.h"
 #include "runtime/failures.h"
 #include "support/layout.h"
@@ -19,6 +20,8 @@ static inline gpulu_status require(const void *pointer, const char *name)
 gpulu_status require_between(int64_t value, const char *name, int64_t low, int64_t high);
 gpulu_status require_size(int64_t value, const char *name);
 gpulu_status require_ld(int64_t ld, const char *name, int64_t rows, const char *rows_name);
+/* The three sizes of a band, and that of its storage. */
+gpulu_status require_band(band_shape shape, const char *rows_name);
 gpulu_status require_trans(gpulu_trans trans);
 /* The array's size and its span must both fit in 64 bits. */
 gpulu_status require_span(view v, const char *name);

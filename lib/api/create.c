@@ -9,6 +9,7 @@ typedef struct recipe {
     view v;
     member_lists lists;
     gpulu_status (*fill_in)(call *c, gpulu_matrix *m, const struct recipe *r);
+    band_shape band;
 } recipe;
 
 static gpulu_status allocate_elements(call *c, gpulu_matrix *m, const recipe *r)
@@ -43,6 +44,18 @@ static gpulu_status adopt_column_major(call *c, gpulu_matrix *m, const recipe *r
 {
     TRY(require_ld(r->v.ld, "ld", r->v.rows, "rows"));
     return adopt_strided(c, m, r);
+}
+
+/* Rows that are adjacent need the leading dimension that LAPACK asks for. */
+static gpulu_status adopt_band(call *c, gpulu_matrix *m, const recipe *r)
+{
+    recipe storage = *r;
+    TRY(require_band(r->band, "rows"));
+    storage.v.rows = storage_rows(r->band);
+    if (r->v.step == 1 && r->v.cols > 1 && r->v.ld >= 0)
+        TRY(require_ld(r->v.ld, "col_step", storage.v.rows, "2 kl + ku + 1"));
+    m->band = r->band;
+    return adopt_strided(c, m, &storage);
 }
 
 static gpulu_status adopt_list(call *c, gpulu_matrix *m, const recipe *r, bool in_place)
@@ -109,7 +122,7 @@ gpulu_status gpulu_matrix_create(gpulu_context *context, gpulu_type type, int64_
                                  int64_t cols, int64_t count, gpulu_matrix **matrix)
 {
     const view v = strided((datatype)type, NULL, rows, cols, max64(1, rows), 0, count);
-    return make_matrix(__func__, context, (recipe){v, {0}, allocate_elements}, matrix);
+    return make_matrix(__func__, context, (recipe){v, .fill_in = allocate_elements}, matrix);
 }
 
 gpulu_status gpulu_matrix_wrap(gpulu_context *context, gpulu_type type, int64_t rows, int64_t cols,
@@ -117,7 +130,7 @@ gpulu_status gpulu_matrix_wrap(gpulu_context *context, gpulu_type type, int64_t 
                                gpulu_matrix **matrix)
 {
     const view v = strided((datatype)type, data, rows, cols, ld, stride, count);
-    return make_matrix(__func__, context, (recipe){v, {0}, adopt_column_major}, matrix);
+    return make_matrix(__func__, context, (recipe){v, .fill_in = adopt_column_major}, matrix);
 }
 
 gpulu_status gpulu_matrix_wrap_strided(gpulu_context *context, gpulu_type type, int64_t rows,
@@ -126,7 +139,18 @@ gpulu_status gpulu_matrix_wrap_strided(gpulu_context *context, gpulu_type type, 
 {
     view v = strided((datatype)type, data, rows, cols, col_step, stride, count);
     v.step = row_step;
-    return make_matrix(__func__, context, (recipe){v, {0}, adopt_strided}, matrix);
+    return make_matrix(__func__, context, (recipe){v, .fill_in = adopt_strided}, matrix);
+}
+
+gpulu_status gpulu_matrix_wrap_band(gpulu_context *context, gpulu_type type, int64_t rows,
+                                    int64_t cols, int64_t kl, int64_t ku, int64_t count, void *data,
+                                    int64_t row_step, int64_t col_step, int64_t stride,
+                                    gpulu_matrix **matrix)
+{
+    view v = strided((datatype)type, data, rows, cols, col_step, stride, count);
+    v.step = row_step;
+    return make_matrix(__func__, context, (recipe){v, {0}, adopt_band, {true, rows, kl, ku}},
+                       matrix);
 }
 
 gpulu_status gpulu_matrix_wrap_pointers(gpulu_context *context, gpulu_type type, int64_t rows,
@@ -134,7 +158,8 @@ gpulu_status gpulu_matrix_wrap_pointers(gpulu_context *context, gpulu_type type,
                                         gpulu_matrix **matrix)
 {
     const view v = strided((datatype)type, NULL, rows, cols, ld, 0, count);
-    return make_matrix(__func__, context, (recipe){v, {.data = data}, adopt_copy_of_list}, matrix);
+    return make_matrix(__func__, context,
+                       (recipe){v, {.data = data}, .fill_in = adopt_copy_of_list}, matrix);
 }
 
 gpulu_status gpulu_matrix_wrap_list(gpulu_context *context, gpulu_type type, int64_t rows,
@@ -142,7 +167,8 @@ gpulu_status gpulu_matrix_wrap_list(gpulu_context *context, gpulu_type type, int
                                     gpulu_matrix **matrix)
 {
     const view v = strided((datatype)type, NULL, rows, cols, ld, 0, count);
-    return make_matrix(__func__, context, (recipe){v, {.data = data}, adopt_list_in_place}, matrix);
+    return make_matrix(__func__, context,
+                       (recipe){v, {.data = data}, .fill_in = adopt_list_in_place}, matrix);
 }
 
 gpulu_status gpulu_matrix_wrap_variable(gpulu_context *context, gpulu_type type,
@@ -150,7 +176,8 @@ gpulu_status gpulu_matrix_wrap_variable(gpulu_context *context, gpulu_type type,
                                         void *const *data, const int64_t *ld, gpulu_matrix **matrix)
 {
     const view v = packed((datatype)type, NULL, 0, 0, count);
-    return make_matrix(__func__, context, (recipe){v, {rows, cols, ld, data}, adopt_lists}, matrix);
+    return make_matrix(__func__, context,
+                       (recipe){v, {rows, cols, ld, data}, .fill_in = adopt_lists}, matrix);
 }
 
 void gpulu_matrix_destroy(gpulu_matrix *matrix)

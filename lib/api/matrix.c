@@ -12,6 +12,7 @@ gpulu_status matrix_call_begin(call *c, const char *function, const gpulu_matrix
     TRY(require(m, name));
     TRY(call_begin(c, function, m->context));
     call_shape(c, m->a.v);
+    c->rows = matrix_rows(m);
     call_note(c, name, m->a.space);
     return GPULU_OK;
 }
@@ -67,7 +68,7 @@ static array own_pivots(const gpulu_matrix *m)
 {
     const view v = m->a.v;
     return m->shapes ? in_record(m, v.count, m->shapes->pivot_count, 1)
-                     : in_record(m, v.count, min64(v.rows, v.cols), v.count);
+                     : in_record(m, v.count, min64(matrix_rows(m), v.cols), v.count);
 }
 
 array matrix_info(const gpulu_matrix *m)
@@ -101,9 +102,10 @@ gpulu_status matrix_reserve_record(call *c, gpulu_matrix *m, const operation *op
 
 request matrix_request(const gpulu_matrix *m, const operation *op)
 {
-    request r = {.operation = op, .a_is_counted = m->created, .failure = m->failure};
+    request r = {
+        .operation = op, .band = m->band, .a_is_counted = m->created, .failure = m->failure};
     r.operands[OPERAND_A] = m->a;
-    if (op->takes_transpose && !is_column_major(m->a)) {
+    if (op->takes_transpose && !m->band.exists && !is_column_major(m->a)) {
         r.operands[OPERAND_A] = simplified(transposed(m->a));
         r.trans = GPULU_TRANS;
     }
@@ -170,6 +172,15 @@ gpulu_status require_one_shape(const gpulu_matrix *m, const char *name)
         name);
 }
 
+gpulu_status require_dense(const gpulu_matrix *m, const char *name)
+{
+    if (!m->band.exists)
+        return GPULU_OK;
+    return FAIL(GPULU_INVALID_ARGUMENT,
+                "%s was made by gpulu_matrix_wrap_band, but this call needs a dense matrix there",
+                name);
+}
+
 gpulu_status require_square(const gpulu_matrix *m, const char *name)
 {
     if (m->shapes && m->shapes->first_rectangle >= 0) {
@@ -178,10 +189,10 @@ gpulu_status require_square(const gpulu_matrix *m, const char *name)
         return FAIL(GPULU_INVALID_ARGUMENT, "member %" PRId64 " of %s is %d x %d, not square", k,
                     name, e.rows, e.cols);
     }
-    if (m->a.v.rows == m->a.v.cols)
+    if (matrix_rows(m) == m->a.v.cols)
         return GPULU_OK;
     return FAIL(GPULU_INVALID_ARGUMENT, "%s is %" PRId64 " x %" PRId64 ", not square", name,
-                m->a.v.rows, m->a.v.cols);
+                matrix_rows(m), m->a.v.cols);
 }
 
 gpulu_status require_alike(const gpulu_matrix *a, const char *a_name, const gpulu_matrix *b,
@@ -190,6 +201,7 @@ gpulu_status require_alike(const gpulu_matrix *a, const char *a_name, const gpul
     static const char *const types[] = {"GPULU_FLOAT", "GPULU_DOUBLE", "GPULU_COMPLEX_FLOAT",
                                         "GPULU_COMPLEX_DOUBLE"};
     TRY(require(b, b_name));
+    TRY(require_dense(b, b_name));
     const view left = a->a.v;
     const view right = b->a.v;
     if (a->context != b->context)
@@ -223,12 +235,14 @@ gpulu_status require_partner(const gpulu_matrix *a, const char *a_name, const gp
                              const char *b_name)
 {
     TRY(require_alike(a, a_name, b, b_name));
+    if (a->band.exists)
+        TRY(require_one_shape(b, b_name));
     if (a->shapes || b->shapes)
         return require_member_rows(a, a_name, b, b_name);
-    if (a->a.v.rows == b->a.v.rows)
+    if (matrix_rows(a) == b->a.v.rows)
         return GPULU_OK;
     return FAIL(GPULU_INVALID_ARGUMENT, "%s has %" PRId64 " rows, but %s has %" PRId64, b_name,
-                b->a.v.rows, a_name, a->a.v.rows);
+                b->a.v.rows, a_name, matrix_rows(a));
 }
 
 gpulu_status gpulu_matrix_shape(const gpulu_matrix *matrix, gpulu_type *type, int64_t *rows,
@@ -239,7 +253,7 @@ gpulu_status gpulu_matrix_shape(const gpulu_matrix *matrix, gpulu_type *type, in
     if (type)
         *type = (gpulu_type)matrix->a.v.type;
     if (rows)
-        *rows = matrix->a.v.rows;
+        *rows = matrix_rows(matrix);
     if (cols)
         *cols = matrix->a.v.cols;
     if (count)
@@ -255,7 +269,7 @@ gpulu_status gpulu_matrix_member_shape(const gpulu_matrix *matrix, int64_t k, in
     TRY(require_between(k, "k", 0, matrix->a.v.count - 1));
     const member_entry *own = matrix->shapes ? &matrix->shapes->table.entries[k] : NULL;
     if (rows)
-        *rows = own ? own->rows : matrix->a.v.rows;
+        *rows = own ? own->rows : matrix_rows(matrix);
     if (cols)
         *cols = own ? own->cols : matrix->a.v.cols;
     return GPULU_OK;

@@ -26,6 +26,7 @@ typedef struct family {
 struct gpulu_matrix {
     gpulu_context *context;
     array a;
+    band_shape band;        /* if it exists, a is its storage */
     void **host_list;       /* the members' addresses, if it has copied a list */
     allocation storage;     /* the elements if it was created, or the list on the device */
     unequal_shapes *shapes; /* NULL unless the members differ; then a has -1 rows and columns */
@@ -47,6 +48,12 @@ struct gpulu_matrix {
 
 gpulu_status matrix_call_begin(call *c, const char *function, const gpulu_matrix *m,
                                const char *name);
+
+/* Of the matrix itself, and -1 if its members differ. */
+static inline int64_t matrix_rows(const gpulu_matrix *m)
+{
+    return m->band.exists ? m->band.rows : m->a.v.rows;
+}
 
 /* Whether only kernels know where its members are. */
 static inline bool has_device_list(const gpulu_matrix *m)
@@ -74,8 +81,9 @@ void matrix_note_factors(const call *c, gpulu_matrix *m, const request *r, gpulu
 
 gpulu_status require_factored(const gpulu_matrix *m, const char *name);
 gpulu_status require_one_shape(const gpulu_matrix *m, const char *name);
+gpulu_status require_dense(const gpulu_matrix *m, const char *name);
 gpulu_status require_square(const gpulu_matrix *m, const char *name);
-/* b has a's context, type and count. */
+/* b is dense, and has a's context, type and count. */
 gpulu_status require_alike(const gpulu_matrix *a, const char *a_name, const gpulu_matrix *b,
                            const char *b_name);
 /* Refuses them if one member of each overlaps: the first among a's largest. Device lists are not

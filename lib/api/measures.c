@@ -42,18 +42,23 @@ static gpulu_status void_failed_members(call *c, const gpulu_matrix *lu, array v
     return execute(c, &r);
 }
 
-array diagonal_or_whole(array lu)
+static array diagonal_of(array lu)
 {
-    if (is_column_major(lu))
-        return lu;
     lu.v.step += lu.v.ld;
     lu.v.cols = 1;
     return simplified(lu);
 }
 
+array diagonal_or_whole(array lu)
+{
+    return is_column_major(lu) ? lu : diagonal_of(lu);
+}
+
 gpulu_status multiply_pivots(call *c, const gpulu_matrix *lu, request *r)
 {
-    r->operands[OPERAND_A] = diagonal_or_whole(lu->a);
+    r->operands[OPERAND_A] =
+        lu->band.exists ? diagonal_of(in_space(band_as_dense(lu->a.v, lu->band), lu->a.space))
+                        : diagonal_or_whole(lu->a);
     r->pivoting = lu->pivoting;
     TRY(matrix_execute(c, r, lu, NULL));
     return finiteness(c, r);

@@ -76,12 +76,18 @@ gpulu_status gpulu_gesv(gpulu_matrix *a, gpulu_matrix *b)
     return call_end(&c, gesv(&c, a, b));
 }
 
+static gpulu_status inverse(call *c, gpulu_matrix *a)
+{
+    TRY(require_dense(a, "a"));
+    TRY(require_square(a, "a"));
+    return factor(c, &inverse_operation, a, a);
+}
+
 gpulu_status gpulu_inverse(gpulu_matrix *a)
 {
     call c;
     TRY(matrix_call_begin(&c, __func__, a, "a"));
-    const gpulu_status status = require_square(a, "a");
-    return call_end(&c, status == GPULU_OK ? factor(&c, &inverse_operation, a, a) : status);
+    return call_end(&c, inverse(&c, a));
 }
 
 /* Runs a request on factors. `result` becomes plain unless nothing was written to it. */
@@ -137,6 +143,7 @@ gpulu_status gpulu_getrs(const gpulu_matrix *lu, gpulu_trans trans, gpulu_matrix
 
 static gpulu_status getri(call *c, gpulu_matrix *lu)
 {
+    TRY(require_dense(lu, "lu"));
     TRY(require_square(lu, "lu"));
     TRY(require_factored(lu, "lu"));
     if (is_empty(lu->a.v)) {

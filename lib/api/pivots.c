@@ -153,6 +153,20 @@ static gpulu_status import_on_device(call *c, array *given, int64_t rows, const 
     return GPULU_OK;
 }
 
+/* import_pivots, for a band. Its step i can reach only the rows from i to i + kl. */
+static gpulu_status import_band_pivots(call *c, array *given, band_shape band, const char *name)
+{
+    TRY(import_pivots(c, given, band.rows, name));
+    const int32_t *values = (const int32_t *)given->v.data;
+    for (int64_t e = 0, i = 1; e < given->v.rows * given->v.count; e++, i = i % given->v.rows + 1)
+        if (values[e] < i || values[e] > i + band.kl)
+            return FAIL(GPULU_INVALID_ARGUMENT,
+                        "%s[%" PRId64 "] = %d is outside %" PRId64 " to %" PRId64
+                        ", the rows of the band that its step can reach",
+                        name, e, values[e], i, min64(i + band.kl, band.rows));
+    return GPULU_OK;
+}
+
 static gpulu_status check_pivots(call *c, array given, int64_t rows, const char *name)
 {
     if (on_host(given.space) && needs_no_wait(c, given))
@@ -163,10 +177,13 @@ static gpulu_status check_pivots(call *c, array given, int64_t rows, const char 
 
 gpulu_status check_given_pivots(call *c, request *r)
 {
-    const array given = r->operands[OPERAND_PIVOTS];
+    array given = r->operands[OPERAND_PIVOTS];
     r->pivots_unchecked = c->async && on_device(given.space);
     c->context->pivots_unchecked |= r->pivots_unchecked;
-    return r->pivots_unchecked ? GPULU_OK : check_pivots(c, given, given.v.rows, "ipiv");
+    if (r->pivots_unchecked)
+        return GPULU_OK;
+    return r->band.exists ? import_band_pivots(c, &given, r->band, "ipiv")
+                          : check_pivots(c, given, given.v.rows, "ipiv");
 }
 
 /* import_pivots, for the lists of unequal members. */
@@ -196,12 +213,14 @@ static bool are_the_same(array a, array b)
 
 static gpulu_status store_pivots(call *c, gpulu_matrix *lu, array given)
 {
-    const int64_t rows = lu->a.v.rows;
+    const int64_t rows = matrix_rows(lu);
     const bool on_stream = c->async && on_device(given.space) &&
                            on_device(matrix_pivots(lu).space) && given.v.type == TYPE_INT32 &&
                            !lu->shapes;
     if (lu->shapes)
         TRY(import_member_pivots(c, lu, &given));
+    else if (!on_stream && lu->band.exists)
+        TRY(import_band_pivots(c, &given, lu->band, "pivots"));
     else if (!on_stream && is_device_batch(lu, given))
         TRY(import_on_device(c, &given, rows, "pivots"));
     else if (!on_stream)

@@ -17,6 +17,7 @@ typedef struct arguments {
     int64_t ldb;
     int32_t *info;
     int64_t count;
+    band_shape band; /* if it exists, a and lda are its storage */
 } arguments;
 
 static inline bool factors_a(const arguments *given)

@@ -5,6 +5,7 @@
 
 static gpulu_status check(const gpulu_matrix *a, const gpulu_matrix *b, const gpulu_matrix *x)
 {
+    TRY(require_dense(a, "a"));
     TRY(require_one_shape(a, "a"));
     TRY(require_square(a, "a"));
     TRY(require_partner(a, "a", b, "b"));

@@ -1,4 +1,6 @@
 /* Moving data in and out of matrices. */
+#include <inttypes.h>
+
 #include "api/views.h"
 #include "support/host.h"
 
@@ -162,6 +164,14 @@ gpulu_status gpulu_download_split(const gpulu_matrix *matrix, void *real, void *
     return call_end(&c, download_split(&c, matrix, real, imag, ld));
 }
 
+/* Until a band is factored, the diagonals that are kept for the factors are no part of it. */
+static bool is_stored(const gpulu_matrix *m, int64_t i, int64_t j, bool in_factors)
+{
+    const band_shape band = m->band;
+    return !band.exists || (i - j <= band.kl && j - i <= band.ku + (in_factors ? band.kl : 0));
+}
+
+/* Its place may be used only if it is_stored. */
 static gpulu_status find_element(call *c, const gpulu_matrix *m, int64_t i, int64_t j, int64_t k,
                                  array *element)
 {
@@ -169,12 +179,12 @@ static gpulu_status find_element(call *c, const gpulu_matrix *m, int64_t i, int6
     /* Members of unequal shapes bound i and j differently, so check k first. */
     if (m->shapes)
         TRY(require_between(k, "k", 0, m->a.v.count - 1));
-    const view shape = m->shapes ? batch_member(&all, k).v : m->a.v;
+    const view shape = m->shapes ? batch_member(&all, k).v : some_rows(m->a.v, 0, matrix_rows(m));
     TRY(require_between(i, "i", 0, shape.rows - 1));
     TRY(require_between(j, "j", 0, shape.cols - 1));
     TRY(require_between(k, "k", 0, m->a.v.count - 1));
     TRY(matrix_member(c, m, k, element));
-    *element = array_block(*element, i, j, 1, 1);
+    *element = array_block(*element, m->band.exists ? m->band.kl + m->band.ku + i - j : i, j, 1, 1);
     return GPULU_OK;
 }
 
@@ -186,6 +196,13 @@ static gpulu_status set_element(call *c, gpulu_matrix *m, int64_t i, int64_t j, 
     TRY(find_element(c, m, i, j, k, &element));
     if (imag != 0 && !is_complex(m->a.v.type))
         return FAIL(GPULU_INVALID_ARGUMENT, "imag = %g is not 0, but the matrix is real", imag);
+    if (!is_stored(m, i, j, false))
+        return real == 0 && imag == 0 && !m->factored
+                   ? GPULU_OK
+                   : FAIL(GPULU_INVALID_ARGUMENT,
+                          "i = %" PRId64 ", j = %" PRId64 " is outside the band of kl = %" PRId64
+                          " and ku = %" PRId64,
+                          i, j, m->band.kl, m->band.ku);
     store_element(element.v.type, &raw, 0, CMPLX(real, imag));
     return overwrite(c, m, i, j, element,
                      in_space(packed(element.v.type, &raw, 1, 1, 1), SPACE_HOST));
@@ -208,7 +225,8 @@ static gpulu_status get_element(call *c, const gpulu_matrix *m, int64_t i, int64
     TRY(find_element(c, m, i, j, k, &element));
     TRY(require_array(c, "real", doubles(real, 1, 1), &targets[0]));
     TRY(require_array(c, "imag", doubles(imag, 1, imag ? 1 : 0), &targets[1]));
-    TRY(call_copy(c, in_space(packed(element.v.type, &raw, 1, 1, 1), SPACE_HOST), element));
+    if (is_stored(m, i, j, m->factored))
+        TRY(call_copy(c, in_space(packed(element.v.type, &raw, 1, 1, 1), SPACE_HOST), element));
     const double complex value = load_element(element.v.type, &raw, 0);
     const double parts[] = {creal(value), cimag(value)};
     for (int part = 0; part < 2; part++)

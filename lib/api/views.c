@@ -53,7 +53,7 @@ bool leave_family(gpulu_matrix *m)
 gpulu_status require_block(const gpulu_matrix *m, const char *name, int64_t i, int64_t j,
                            int64_t rows, int64_t cols)
 {
-    const view whole = m->a.v;
+    const view whole = some_rows(m->a.v, 0, matrix_rows(m));
     TRY(require_size(i, "i"));
     TRY(require_size(j, "j"));
     if (i + rows <= whole.rows && j + cols <= whole.cols)
@@ -68,6 +68,7 @@ static gpulu_status make_view(const call *c, gpulu_matrix *parent, int64_t i, in
                               int64_t rows, int64_t cols, gpulu_matrix **result)
 {
     TRY(require(result, "view"));
+    TRY(require_dense(parent, "matrix"));
     TRY(require_one_shape(parent, "matrix"));
     TRY(require_size(rows, "rows"));
     TRY(require_size(cols, "cols"));

@@ -5,10 +5,11 @@
  * engine->status, and the algorithms stop when they see it.
  *
  * A GPU backend finds the members of a selection in copy, scale, reduce, compute_info, det,
- * estimate and trsv's triangle, and those of any view in run_batch. */
+ * estimate and trsv's triangle, and those of any view in run_batch and run_band. */
 #ifndef GPULU_BACKEND_H
 #define GPULU_BACKEND_H
 
+#include "backends/band.h"
 #include "backends/operands.h"
 #include "support/families.h"
 #include "support/fp_env.h"
@@ -174,6 +175,10 @@ typedef struct lu_table {
     /* Whether one kernel does the job, of which only the shapes are read; and that kernel. */
     bool (*takes_batch)(const queue *q, const batch_job *job);
     void (*run_batch)(const queue *q, const batch_job *job);
+
+    /* The same for bands. It is asked about getrf and getrs, and must take every other job. */
+    bool (*takes_band)(const queue *q, const band_job *job);
+    void (*run_band)(const queue *q, const band_job *job);
 
     /* After a solve with factors that nobody has checked, does what batch_job's `checks` does. Only
      * a GPU backend has this and the next. */

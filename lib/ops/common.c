@@ -14,13 +14,23 @@ double factor_flops(view a)
 double getrf_flops(const request *r)
 {
     const view a = r->operands[OPERAND_A].v;
-    return (double)a.count * factor_flops(a);
+    if (!r->band.exists)
+        return (double)a.count * factor_flops(a);
+    const double lower = (double)band_lower(r->band, a.cols);
+    const double width = lower + (double)band_upper(r->band, a.cols);
+    return flops_for(a.type, (double)(a.count * a.cols) * (lower + 1) * (width + 1));
+}
+
+double solve_flops(const request *r, int64_t columns)
+{
+    const view a = r->operands[OPERAND_A].v;
+    const double entries = (double)min64(a.rows, a.cols) * (double)a.cols; /* of a band too */
+    return flops_for(a.type, (double)a.count * entries * (double)columns);
 }
 
 double getrs_flops(const request *r)
 {
-    const view b = r->operands[OPERAND_B].v;
-    return flops_for(b.type, (double)b.count * (double)b.rows * (double)b.rows * (double)b.cols);
+    return solve_flops(r, r->operands[OPERAND_B].v.cols);
 }
 
 double getri_flops(const request *r)
@@ -46,7 +56,14 @@ bool suits_cpu(const tuning *gpu, datatype type, double flops)
 
 bool has_few_flops(const tuning *gpu, const request *r)
 {
-    return suits_cpu(gpu, r->operands[OPERAND_A].v.type, r->operation->flops(r));
+    const view a = r->operands[OPERAND_A].v;
+    const double flops = r->operation->flops(r);
+    /* The columns of a band go in turn. For each, the GPU takes at least as long as the CPU does
+     * for `column_flops`. The CPU's own start on a member's column counts as `start_flops`. */
+    const double column_flops = 1500, start_flops = 40;
+    if (r->band.exists && flops / (double)a.cols + start_flops * (double)a.count <= column_flops)
+        return true;
+    return suits_cpu(gpu, a.type, flops);
 }
 
 bool has_few_right_sides(const tuning *gpu, const request *r)
@@ -81,7 +98,8 @@ batch_job job_of(const task *t, const chunk *k, batch_operation op)
 bool one_kernel_does(const task *t, batch_operation op)
 {
     const batch_job job = job_of(t, NULL, op);
-    return in_core(t) && !t->wants_vendor && t->queue.lu->takes_batch(&t->queue, &job);
+    return in_core(t) && !t->wants_vendor && !t->request->band.exists &&
+           t->queue.lu->takes_batch(&t->queue, &job);
 }
 
 void finds_members(const task *t, workspace_needs *needs)
@@ -89,6 +107,12 @@ void finds_members(const task *t, workspace_needs *needs)
     const bool copies =
         is_interleaved(&t->a) && t->a.rows > tuned(&t->queue, t->a)->interleaved_order;
     needs->finds = (copies ? 0 : 1U << OPERAND_A) | 1U << OPERAND_B;
+}
+
+void finds_any_layout(const task *t, workspace_needs *needs)
+{
+    (void)t;
+    needs->finds = 1U << OPERAND_A | 1U << OPERAND_B;
 }
 
 void finds_members_and_copy(const task *t, workspace_needs *needs)

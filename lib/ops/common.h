@@ -8,6 +8,7 @@
 double factor_flops(view a);
 /* Each of these counts the whole batch. */
 double getrf_flops(const request *r);
+double solve_flops(const request *r, int64_t columns);
 double getrs_flops(const request *r);
 double getri_flops(const request *r);
 double gesv_flops(const request *r);
@@ -38,7 +39,9 @@ batch_job job_of(const task *t, const chunk *k, batch_operation op);
 bool one_kernel_does(const task *t, batch_operation op);
 /* The workspace of a variant that is one such kernel: none, and A and B in any layout. */
 void finds_members(const task *t, workspace_needs *needs);
-/* The same with room for a copy of A. */
+/* The same, however large interleaved members are. */
+void finds_any_layout(const task *t, workspace_needs *needs);
+/* finds_members, with room for a copy of A. */
 void finds_members_and_copy(const task *t, workspace_needs *needs);
 /* job_of, with that room as its a and the chunk's A as its b. It copies nothing. */
 batch_job job_on_copy(const task *t, const chunk *k, batch_operation op);

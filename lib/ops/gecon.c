@@ -1,12 +1,13 @@
 /* The reciprocal condition number. The solves of backends/estimator.h run for all members in step,
  * and skip those whose search is over. The infinity norm is the 1-norm of the adjoint. */
+#include "ops/band/band.h"
 #include "ops/getrs.h"
 
 /* Returns the bytes that it takes. Unless `base` is NULL, points e at them. */
 static int64_t lay_out(view a, int64_t count, estimation *e, char *base)
 {
     bump_allocator memory = {base, 0};
-    e->job.b = allocate_matrices(&memory, a.type, a.rows, 2, count);
+    e->job.b = allocate_matrices(&memory, a.type, a.cols, 2, count);
     e->searches = bump_allocate(&memory, count * (int64_t)sizeof *e->searches);
     e->skip = bump_allocate(&memory, count * (int64_t)sizeof *e->skip);
     e->last_busy_step = bump_allocate(&memory, sizeof *e->last_busy_step);
@@ -16,14 +17,19 @@ static int64_t lay_out(view a, int64_t count, estimation *e, char *base)
 static void estimate_workspace(const task *t, workspace_needs *needs)
 {
     estimation unused;
-    raise_to(&needs->bytes, lay_out(t->a, t->chunk, &unused, NULL));
-    getrs_needs(t, 2, needs);
+    const int64_t bytes = lay_out(t->a, t->chunk, &unused, NULL);
+    raise_to(&needs->bytes, bytes);
+    if (is_band(t))
+        band_solve_needs(t, 2, bytes, needs);
+    else
+        getrs_needs(t, 2, needs);
     needs->waits = true;
 }
 
 static batch_job gecon_job(const task *t, const chunk *k)
 {
     batch_job job = job_of(t, k, BATCH_GECON);
+    job.a.rows = job.a.cols; /* the order, where A is a band's storage */
     job.norms = chunk_values(t, k, GECON_NORM);
     job.rconds = chunk_values(t, k, GECON_RCOND);
     return job;
@@ -35,7 +41,7 @@ static void estimate_run(const task *t, const chunk *k)
     const factors f = factors_of(t, k);
     const bool of_adjoint = t->request->trans != GPULU_NO_TRANS;
     estimation e = {.job = gecon_job(t, k)};
-    lay_out(t->a, k->count, &e, t->memory);
+    const int64_t bytes = lay_out(t->a, k->count, &e, t->memory);
     for (int32_t busy = 0; !stopped(q); e.step++) {
         q->lu->estimate(q, &e);
         if (e.step > 0)
@@ -44,8 +50,12 @@ static void estimate_run(const task *t, const chunk *k)
             break;
         view x = some_columns(e.job.b, 0, e.step == 0 ? 2 : 1);
         x.skip = k->count > 1 ? e.skip : NULL;
-        getrs(q, &f, (e.step % 2 == 1) != of_adjoint ? GPULU_CONJ_TRANS : GPULU_NO_TRANS, x,
-              &t->work);
+        const gpulu_trans trans =
+            (e.step % 2 == 1) != of_adjoint ? GPULU_CONJ_TRANS : GPULU_NO_TRANS;
+        if (is_band(t))
+            band_solve(t, k, trans, x, bytes);
+        else
+            getrs(q, &f, trans, x, &t->work);
     }
 }
 
@@ -63,8 +73,7 @@ static void one_kernel_run(const task *t, const chunk *k)
 /* The search usually ends after about six solves. */
 static double gecon_flops(const request *r)
 {
-    const view a = r->operands[OPERAND_A].v;
-    return flops_for(a.type, 6 * (double)a.count * (double)a.rows * (double)a.cols);
+    return solve_flops(r, 6);
 }
 
 static const variant variants[] = {

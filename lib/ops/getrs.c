@@ -1,6 +1,8 @@
 /* getrs, on factors that are resident or streamed from the host. */
 #include "ops/getrs.h"
 
+#include "ops/band/band.h"
+
 static void substitute_both(const queue *q, const factors *f, gpulu_trans trans, view b)
 {
     substitute(q, f, trans == GPULU_NO_TRANS ? LOWER : UPPER, trans, b);
@@ -169,6 +171,7 @@ static void native_run(const task *t, const chunk *k)
 }
 
 static const variant variants[] = {
+    {"band", is_band, band_getrs_workspace, band_getrs_run, NULL},
     {"vendor", vendor_applies, vendor_workspace, vendor_run, NULL},
     {"native", always, getrs_workspace, native_run, NULL},
     {0},

@@ -1,5 +1,5 @@
 /* The 1-norm and the infinity norm: the largest of the columns' sums, and of the rows'. */
-#include "ops/common.h"
+#include "ops/band/band.h"
 
 static axis sums_along(const task *t)
 {
@@ -8,20 +8,28 @@ static axis sums_along(const task *t)
 
 static int64_t sum_count(const task *t)
 {
-    return sums_along(t) == EACH_COLUMN ? t->a.cols : t->a.rows;
+    return sums_along(t) == EACH_COLUMN ? t->a.cols
+           : is_band(t)                 ? t->request->band.rows
+                                        : t->a.rows;
 }
 
 static void sums_workspace(const task *t, workspace_needs *needs)
 {
     raise_to(&needs->bytes, view_bytes(doubles(NULL, sum_count(t), t->chunk)));
-    finds_selection(t, needs);
+    (is_band(t) ? finds_any_layout : finds_selection)(t, needs);
 }
 
 static void sums_run(const task *t, const chunk *k)
 {
     const queue *q = &t->queue;
     double *sums = t->memory;
-    q->blas->reduce(q, k->a, sums_along(t), REDUCE_SUM, UNSCALED, sums);
+    if (is_band(t)) {
+        band_job job = band_job_of(t, k, BAND_SUMS);
+        job.sums = sums;
+        q->lu->run_band(q, &job);
+    } else {
+        q->blas->reduce(q, k->a, sums_along(t), REDUCE_SUM, UNSCALED, sums);
+    }
     q->blas->reduce(q, doubles(sums, sum_count(t), k->count), EACH_COLUMN, REDUCE_MAX, UNSCALED,
                     chunk_values(t, k, LANGE_NORM));
 }

@@ -35,7 +35,8 @@ static bool is_tiny(const call *c, const request *r)
     const executor *cpu = &c->context->cpu;
     const view a = r->operands[OPERAND_A].v;
     const view b = r->operands[OPERAND_B].v;
-    return max64(max64(a.rows, a.cols), b.cols) <= cpu->engine.tuning[a.type].small_order &&
+    return !r->band.exists &&
+           max64(max64(a.rows, a.cols), b.cols) <= cpu->engine.tuning[a.type].small_order &&
            max64(a.ld, b.ld) <= INT32_MAX && on_host(r->operands[LAPACK_INFO].space) &&
            cpu->memory.limit == 0 && !c->context->settings.progress && runs_on_cpu_at_once(c, r);
 }

@@ -5,6 +5,7 @@
 #ifndef GPULU_OPERATION_H
 #define GPULU_OPERATION_H
 
+#include "band_shape.h"
 #include "runtime/call.h"
 #include "runtime/failures.h"
 #include "runtime/queue.h"
@@ -44,6 +45,7 @@ typedef struct task task;
 typedef struct request {
     const operation *operation;
     array operands[OPERAND_COUNT];
+    band_shape band; /* if it exists, A is its storage */
     gpulu_trans trans;
     gpulu_pivoting pivoting; /* of the factors that it makes, or whose determinant it takes */
     nan_rule nan_rule;

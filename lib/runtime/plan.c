@@ -230,7 +230,8 @@ static void plan_ideally(task *t)
 {
     const settings *options = &t->call->context->settings;
     t->wants_vendor = options->algorithm == GPULU_ALGORITHM_VENDOR && swaps_rows(&t->queue) &&
-                      !is_selected(&t->a) && !is_selected(&t->request->operands[OPERAND_B].v);
+                      !t->request->band.exists && !is_selected(&t->a) &&
+                      !is_selected(&t->request->operands[OPERAND_B].v);
     t->fast_math = options->fast_math && t->a.count == 1;
     t->streamed = t->low_memory = false;
     t->b_columns = t->request->operands[OPERAND_B].v.cols;
@@ -320,7 +321,7 @@ static int64_t fit_into(task *t, int64_t room)
     int64_t in_core = lay_out(t, NULL);
     while (in_core > room && economize(t))
         in_core = lay_out(t, NULL);
-    if (in_core <= room || !t->staged[OPERAND_A] || is_selected(&t->a) ||
+    if (in_core <= room || !t->staged[OPERAND_A] || is_selected(&t->a) || t->request->band.exists ||
         !on_host(t->request->operands[OPERAND_A].space) || !plan_streaming(t, room))
         return in_core;
     if (lay_out(t, NULL) > room)

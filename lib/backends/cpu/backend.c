@@ -193,6 +193,8 @@ static const lu_table lu_kernels = {
     .estimate = cpu_estimate,
     .takes_batch = cpu_takes_batch,
     .run_batch = cpu_run_batch,
+    .takes_band = cpu_takes_band,
+    .run_band = cpu_run_band,
 };
 
 const backend *cpu_backend(void)

@@ -40,6 +40,10 @@ bool cpu_takes_batch(const queue *q, const batch_job *job);
 void cpu_run_batch(const queue *q, const batch_job *job);
 void cpu_compute_info(const queue *q, view lu, bool whole, int32_t *info);
 
+/* band.c */
+bool cpu_takes_band(const queue *q, const band_job *job);
+void cpu_run_band(const queue *q, const band_job *job);
+
 /* elementwise.c */
 void cpu_fill(const queue *q, view a, filling with);
 void cpu_scale(const queue *q, view a, const void *alpha);

@@ -1,6 +1,8 @@
 /* getrf: PA = LU, with partial pivoting or none. */
 #include "ops/getrf/getrf.h"
 
+#include "ops/band/band.h"
+
 static bool one_kernel_applies(const task *t)
 {
     return one_kernel_does(t, BATCH_GETRF);
@@ -13,6 +15,7 @@ static void one_kernel_run(const task *t, const chunk *k)
 }
 
 static const variant variants[] = {
+    {"band", is_band, band_getrf_workspace, band_getrf_run, NULL},
     {"vendor", vendor_applies, getrf_vendor_workspace, getrf_vendor_run, NULL},
     {"overlapped", getrf_overlapped_applies, getrf_overlapped_workspace, getrf_overlapped_run,
      NULL},

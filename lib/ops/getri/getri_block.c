@@ -1,5 +1,6 @@
 /* A block of the inverse, from the factors, which stay. Its columns solve A x = e, and its rows
  * solve the transposed system; whichever are fewer are solved for. X is the block. */
+#include "ops/band/band.h"
 #include "ops/getri/getri.h"
 #include "ops/getrs.h"
 
@@ -12,7 +13,7 @@ static view block_of(const request *r)
 static bool goes_by_rows(const request *r)
 {
     const view x = block_of(r);
-    return x.rows < x.cols || (x.rows == x.cols && 2 * x.rows > r->operands[OPERAND_A].v.rows);
+    return x.rows < x.cols || (x.rows == x.cols && 2 * x.rows > r->operands[OPERAND_A].v.cols);
 }
 
 static int64_t solves_for(const request *r)
@@ -99,7 +100,7 @@ static void pieces_workspace(const task *t, workspace_needs *needs)
 {
     const tuning *tune = tuned(&t->queue, t->a);
     const int64_t fit =
-        max64(tune->async_columns, tune->work_bytes / (t->a.rows * element_size(t->a.type)));
+        max64(tune->async_columns, tune->work_bytes / (t->a.cols * element_size(t->a.type)));
     raise_to(&needs->columns, 2 * min64(solves_for(t->request), fit));
     raise_to(&needs->least_columns, 2);
     raise_to(&needs->backend.right_sides, solves_for(t->request));
@@ -127,6 +128,23 @@ static void solve_in_pieces(const task *t, const chunk *k, int64_t l_from, unit_
         else
             store(t, k, 0, done, resident(q, some_rows(solved, r->top, x.rows)));
     }
+}
+
+static void band_workspace(const task *t, workspace_needs *needs)
+{
+    pieces_workspace(t, needs);
+    band_solve_needs(t, solves_for(t->request), 0, needs);
+}
+
+static view solve_with_band(const task *t, const chunk *k, const unit_vectors *e)
+{
+    band_solve(t, k, e->trans, e->x, 0);
+    return e->x;
+}
+
+static void band_run(const task *t, const chunk *k)
+{
+    solve_in_pieces(t, k, 0, solve_with_band);
 }
 
 static void vendor_workspace(const task *t, workspace_needs *needs)
@@ -236,6 +254,8 @@ static double getri_block_flops(const request *r)
     const view a = r->operands[OPERAND_A].v;
     const double n = (double)a.rows;
     const double rest = n - (double)r->top;
+    if (r->band.exists)
+        return solve_flops(r, solves_for(r));
     if (solves_for(r) == a.rows)
         return getri_flops(r);
     return flops_for(a.type, (double)a.count * (double)solves_for(r) * (n * n + rest * rest) / 2);
@@ -247,6 +267,7 @@ static bool cpu_is_faster(const tuning *gpu, const request *r)
 }
 
 static const variant variants[] = {
+    {"band", is_band, band_workspace, band_run, NULL},
     {"whole", whole_applies, whole_workspace, whole_run, NULL},
     {"vendor", vendor_applies, vendor_workspace, vendor_run, NULL},
     {"one kernel", one_kernel_applies, pieces_workspace, one_kernel_run, NULL},

@@ -27,6 +27,7 @@ typedef struct step {
     masking masking;
     estimation estimation;
     batch_job job;
+    band_job band;
     determinants determinants;
     int choice[2];
     int64_t number[3];
@@ -307,6 +308,8 @@ void shuffled_install(void)
         .estimate = defer_estimate,
         .takes_batch = takes_batch,
         .run_batch = defer_batch,
+        .takes_band = takes_band,
+        .run_band = defer_band,
     };
     static const backend tables = {&runtime, &blas, &lu};
     context_replace_cpu_backend(&tables);

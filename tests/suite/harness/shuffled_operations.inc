@@ -241,3 +241,18 @@ static void defer_batch(const queue *q, const batch_job *job)
 {
     enqueue(q, (step){.run = run_batch, .job = *job});
 }
+
+static bool takes_band(const queue *q, const band_job *job)
+{
+    return cpu_backend()->lu->takes_band(q, job);
+}
+
+static void run_band(const queue *q, const step *s)
+{
+    q->lu->run_band(q, &s->band);
+}
+
+static void defer_band(const queue *q, const band_job *job)
+{
+    enqueue(q, (step){.run = run_band, .band = *job});
+}
