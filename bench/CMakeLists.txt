@@ -9,7 +9,7 @@ endif()
 
 # What the benchmark and the tuner share: making a problem, and running gpulu on it.
 add_library(gpulu_trials STATIC check.c device.c kernels.cu library_gpulu.c library_nvidia.c
-            matrices.c members.c trial.c)
+            magma.c matrices.c members.c trial.c)
 set_target_properties(gpulu_trials PROPERTIES CUDA_STANDARD 17 CUDA_STANDARD_REQUIRED ON)
 target_compile_options(gpulu_trials PRIVATE $<$<COMPILE_LANGUAGE:CUDA>:--extended-lambda>)
 target_link_libraries(gpulu_trials PUBLIC gpulu_internal gpulu_solver_parts CUDA::cublas
@@ -21,7 +21,13 @@ add_executable(gpulu_bench
                options.c report.c suites.c summary.c trace.c watch.c)
 add_executable(gpulu_tune searches.c tune.c)
 add_executable(gpulu_arrangements arrangements.c)
-foreach(program gpulu_bench gpulu_tune gpulu_arrangements)
+set(programs gpulu_bench gpulu_tune gpulu_arrangements)
+if(TARGET CUDA::cusparse)
+    add_executable(gpulu_bands bands.c)
+    target_link_libraries(gpulu_bands PRIVATE CUDA::cusparse)
+    list(APPEND programs gpulu_bands)
+endif()
+foreach(program IN LISTS programs)
     set_target_properties(${program} PROPERTIES BUILD_RPATH "${GPULU_CUDA_LIBRARY_DIR}")
     target_link_libraries(${program} PRIVATE gpulu_trials)
     gpulu_warnings(${program})

@@ -1,21 +1,16 @@
-/* MAGMA with 32-bit integers, opened at run time: the peer for batches in double precision, and for
- * getrf of one matrix. */
+/* MAGMA: the peer for batches in double precision, and for getrf of one matrix. */
 #include <dlfcn.h>
 #include <stdio.h>
 #include <stdlib.h>
 
 #include "device.h"
 #include "kernels.h"
+#include "magma.h"
 #include "members.h"
 #include "trial.h"
 
 /* Each has the name of MAGMA's function, without the prefix magma_. */
 static struct {
-    int (*init)(void);
-    void (*version)(void *major, void *minor, void *micro);
-    void (*queue_create_from_cuda_internal)(int device, cudaStream_t stream, void *cublas,
-                                            void *cusparse, void **queue, const char *function,
-                                            const char *file, int line);
     int (*dgetrf_batched)(int m, int n, double **a, int lda, int **pivots, int *info, int count,
                           void *queue);
     int (*dgesv_batched)(int n, int nrhs, double **a, int lda, int **pivots, double **b, int ldb,
@@ -28,7 +23,6 @@ static struct {
                                             void *queue);
 } magma;
 
-static void *opened;
 static cudaStream_t stream;
 static void *queue;
 
@@ -42,46 +36,20 @@ static struct {
     int work_bytes;
 } batch;
 
-#define FIND(file, name) ((*(void **)&magma.name = dlsym(file, "magma_" #name)) != NULL)
-
-/* NULL, or why MAGMA cannot be used. */
-static const char *load(void)
-{
-    const char *name = getenv("GPULU_MAGMA");
-    void *file = dlopen(name != NULL && *name ? name : "libmagma.so", RTLD_NOW | RTLD_LOCAL);
-    if (file == NULL || !FIND(file, init) || !FIND(file, version) ||
-        !FIND(file, queue_create_from_cuda_internal) || !FIND(file, dgetrf_batched) ||
-        !FIND(file, dgesv_batched) || !FIND(file, dgetri_outofplace_batched) ||
-        !FIND(file, dgetrf_vbatched_max_nocheck_work))
-        return dlerror();
-
-    /* Each number has room for 64 bits. A build with 32-bit integers writes only the first half. */
-    int32_t version[3][2] = {{-1, -1}, {-1, -1}, {-1, -1}};
-    magma.version(version[0], version[1], version[2]);
-    if (version[0][1] != -1)
-        return "it was built with 64-bit integers";
-    if (magma.init() != 0)
-        return "magma_init failed";
-    device_require(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking), "creating a stream");
-    magma.queue_create_from_cuda_internal(0, stream, NULL, NULL, &queue, __func__, __FILE__,
-                                          __LINE__);
-    if (queue == NULL)
-        return "it could not create a queue";
-    opened = file;
-    printf("MAGMA is version %d.%d.%d.\n", version[0][0], version[1][0], version[2][0]);
-    return NULL;
-}
+#define FIND(name) (*(void **)&magma.name = magma_find(#name))
 
 static bool is_loaded(void)
 {
-    static bool tried;
-    if (!tried) {
-        tried = true;
-        const char *reason = load();
-        if (reason != NULL)
-            printf("MAGMA is left out: %s. GPULU_MAGMA can name its library.\n", reason);
+    const magma_library *library = magma_open();
+    if (library != NULL && queue == NULL) {
+        FIND(dgetrf_batched);
+        FIND(dgesv_batched);
+        FIND(dgetri_outofplace_batched);
+        FIND(dgetrf_vbatched_max_nocheck_work);
+        stream = library->stream;
+        queue = library->queue;
     }
-    return opened != NULL;
+    return library != NULL;
 }
 
 static bool takes(const problem *p)
@@ -201,7 +169,7 @@ static bool takes_single(const problem *p)
 {
     char name[] = "magma_?getrf_native";
     name[sizeof "magma_" - 1] = TYPE_LETTERS[p->type];
-    *(void **)&getrf_native = is_loaded() ? dlsym(opened, name) : NULL;
+    *(void **)&getrf_native = is_loaded() ? dlsym(magma_open()->file, name) : NULL;
     return getrf_native != NULL;
 }
 

@@ -99,6 +99,7 @@ typedef struct tuning {
     int64_t band_step, band_widest, band_wide;
     int64_t
         band_thread_from; /* from this many vectors or members, a thread takes each narrow one */
+    int64_t band_warps;   /* a block gets more warps until its multiprocessor has this many */
     int64_t strip;        /* columns of streamed factors that travel together */
     /* Fast math, from this many rows and columns of the result and this inner size; 0: never */
     int64_t fast_from, fast_depth;

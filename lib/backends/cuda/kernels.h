@@ -13,6 +13,7 @@
 extern "C" {
 #endif
 
+#include "backends/band.h"
 #include "backends/operands.h"
 #include "tuning.h"
 
@@ -135,6 +136,12 @@ typedef struct batch_kernel {
     bool (*fits)(const launcher *on, const batch_job *job);
     cudaError_t (*launch)(const launcher *on, const batch_job *job);
 } batch_kernel;
+
+/* The same for band/. */
+typedef struct band_kernel {
+    bool (*fits)(const launcher *on, const band_job *job);
+    cudaError_t (*launch)(const launcher *on, const band_job *job);
+} band_kernel;
 
 /* estimate.cu */
 cudaError_t launch_estimate(const launcher *on, const estimation *e);

@@ -179,6 +179,10 @@ int64_t slab_elements(const queue *q, datatype type, int64_t count);
 bool cuda_takes_batch(const queue *q, const batch_job *job);
 void cuda_run_batch(const queue *q, const batch_job *job);
 
+/* band/table.c */
+bool cuda_takes_band(const queue *q, const band_job *job);
+void cuda_run_band(const queue *q, const band_job *job);
+
 /* panel/table.c */
 int64_t panel_message_bytes(const device_limits *limits, int64_t rows);
 /* Takes the scratch that all queues' panels share. */

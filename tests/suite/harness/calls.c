@@ -54,3 +54,22 @@ gpulu_status xgesv_batched(gpulu_context *context, int64_t n, int64_t nrhs, void
 {
     return TYPED(gesv_batched, context, n, nrhs, a, lda, ipiv, b, ldb, info, count);
 }
+
+gpulu_status xgbtrf(gpulu_context *context, int64_t m, int64_t n, int64_t kl, int64_t ku, void *ab,
+                    int64_t ldab, int32_t *ipiv, int32_t *info)
+{
+    return TYPED(gbtrf, context, m, n, kl, ku, ab, ldab, ipiv, info);
+}
+
+gpulu_status xgbtrs(gpulu_context *context, gpulu_trans trans, int64_t n, int64_t kl, int64_t ku,
+                    int64_t nrhs, const void *ab, int64_t ldab, const int32_t *ipiv, void *b,
+                    int64_t ldb)
+{
+    return TYPED(gbtrs, context, trans, n, kl, ku, nrhs, ab, ldab, ipiv, b, ldb);
+}
+
+gpulu_status xgbsv(gpulu_context *context, int64_t n, int64_t kl, int64_t ku, int64_t nrhs,
+                   void *ab, int64_t ldab, int32_t *ipiv, void *b, int64_t ldb, int32_t *info)
+{
+    return TYPED(gbsv, context, n, kl, ku, nrhs, ab, ldab, ipiv, b, ldb, info);
+}

@@ -37,6 +37,7 @@ static const struct topic {
     {"tuned", tuned_tests},
     {"on-chip", on_chip_tests},
     {"middle", middle_tests},
+    {"band", band_tests},
     {"device", device_function_tests},
     {"cases", case_tests},
     {"scaled", scaled_tests},

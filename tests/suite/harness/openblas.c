@@ -17,6 +17,12 @@ typedef void getrs_routine(const char *, const int *, const int *, const void *,
 typedef void getri_routine(const int *, void *, const int *, const int32_t *, void *, const int *,
                            int *);
 
+typedef void gbtrf_routine(const int *, const int *, const int *, const int *, void *, const int *,
+                           int32_t *, int *);
+typedef void gbtrs_routine(const char *, const int *, const int *, const int *, const int *,
+                           const void *, const int *, const int32_t *, void *, const int *, int *,
+                           size_t);
+
 static void *library;
 
 static void open_library(void)
@@ -102,4 +108,23 @@ void lapack_getri(int64_t n, void *lu, const int32_t *pivots)
     int info = 0;
     void *work = scratch(length, sizeof(double complex));
     ((getri_routine *)find(suite.type, "getri"))(&order, lu, &order, pivots, work, &length, &info);
+}
+
+int32_t lapack_gbtrf(int64_t rows, int64_t cols, int64_t kl, int64_t ku, void *ab, int32_t *pivots)
+{
+    const int m = (int)rows, n = (int)cols, lower = (int)kl, upper = (int)ku;
+    const int ld = 2 * lower + upper + 1;
+    int info = 0;
+    ((gbtrf_routine *)find(suite.type, "gbtrf"))(&m, &n, &lower, &upper, ab, &ld, pivots, &info);
+    return info;
+}
+
+void lapack_gbtrs(gpulu_trans trans, int64_t n, int64_t kl, int64_t ku, int64_t nrhs,
+                  const void *lu, const int32_t *pivots, void *b)
+{
+    const int order = (int)n, lower = (int)kl, upper = (int)ku, columns = (int)nrhs;
+    const int ld = 2 * lower + upper + 1;
+    int info = 0;
+    gbtrs_routine *call = (gbtrs_routine *)find(suite.type, "gbtrs");
+    call(&"NTC"[trans], &order, &lower, &upper, &columns, lu, &ld, pivots, b, &order, &info, 1);
 }

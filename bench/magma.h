@@ -1,0 +1,19 @@
+/* MAGMA with 32-bit integers, opened at run time. */
+#ifndef GPULU_BENCH_MAGMA_H
+#define GPULU_BENCH_MAGMA_H
+
+#include <cuda_runtime_api.h>
+
+typedef struct magma_library {
+    void *file; /* for dlsym */
+    void *queue;
+    cudaStream_t stream; /* the queue's */
+} magma_library;
+
+/* NULL if it cannot be used. The first call says why, or which version it is. */
+const magma_library *magma_open(void);
+/* Its function of this name, without the prefix magma_. A library that lacks it ends the program.
+ */
+void *magma_find(const char *name);
+
+#endif

@@ -1,0 +1,70 @@
+/* Chooses a band's kernel: the first row of the table that suits the job and fits it. */
+#include "backends/cuda/state.h"
+
+static int64_t vectors_of(const band_job *job)
+{
+    return job->planned_count * (job->operation == BAND_GETRS ? job->b.cols : 1);
+}
+
+static bool suits_blocks(const tuning *t, const band_job *job)
+{
+    return job->lower + job->upper <= t->band_widest;
+}
+
+/* A thread's steps take longer than a warp's, and the more so the wider the band. So it takes
+ * enough of them to fill the device. */
+static bool suits_threads(const tuning *t, const band_job *job)
+{
+    const int64_t width = max64(1, max64(job->lower, job->upper));
+    return suits_blocks(t, job) && vectors_of(job) >= width * t->band_thread_from;
+}
+
+/* Each block reads all the factors, where gemm reads them once for many right-hand sides. */
+static bool suits_block_solves(const tuning *t, const band_job *job)
+{
+    return suits_blocks(t, job) &&
+           (job->lower + job->upper < t->band_wide || job->b.cols < t->few_columns ||
+            vectors_of(job) < t->batch_solve_from);
+}
+
+extern const band_kernel thread_band_kernel, block_gbtrf_kernel, block_gbtrs_kernel,
+    band_pass_kernel;
+
+/* clang-format off */
+static const struct row {
+    const char *name;
+    band_operation operation;
+    bool (*suits)(const tuning *t, const band_job *job);
+    const band_kernel *kernel;
+} table[] = {
+    {"thread_gbtrf", BAND_GETRF, suits_threads,      &thread_band_kernel},
+    {"block_gbtrf",  BAND_GETRF, suits_blocks,       &block_gbtrf_kernel},
+    {"thread_gbtrs", BAND_GETRS, suits_threads,      &thread_band_kernel},
+    {"block_gbtrs",  BAND_GETRS, suits_block_solves, &block_gbtrs_kernel},
+};
+/* clang-format on */
+
+static const struct row *row_for(const queue *q, const band_job *job)
+{
+    for (const struct row *r = table; r < table + sizeof table / sizeof *table; r++)
+        if (r->operation == job->operation && r->suits(tuned(q, job->a), job) &&
+            r->kernel->fits(on(q), job))
+            return r;
+    return NULL;
+}
+
+bool cuda_takes_band(const queue *q, const band_job *job)
+{
+    return row_for(q, job) != NULL;
+}
+
+void cuda_run_band(const queue *q, const band_job *job)
+{
+    static const struct row pass = {.name = "band_pass", .kernel = &band_pass_kernel};
+    const bool has_row = job->operation == BAND_GETRF || job->operation == BAND_GETRS;
+    const struct row *r = has_row ? row_for(q, job) : &pass;
+    if (stopped(q))
+        return;
+    note_kernel(q->engine, r->name);
+    check(q->engine, r->kernel->launch(on(q), job), r->name);
+}
