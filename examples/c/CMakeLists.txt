@@ -15,7 +15,8 @@ function(skip_example name need)
     set_tests_properties(example_c_${name} PROPERTIES SKIP_RETURN_CODE 77)
 endfunction()
 
-foreach(name 01_solve 02_inverse 03_factor_once 05_batch_inverses 07_refined 08_memory_limit)
+foreach(name 01_solve 02_inverse 03_factor_once 05_batch_inverses 07_refined 08_memory_limit
+             12_diffusion_lines)
     add_example(${name}.c)
     add_test(NAME example_c_${name} COMMAND example_c_${name})
 endforeach()
