@@ -2,6 +2,7 @@
 
 from numpy.linalg import LinAlgError
 
+from ._banded import solve_banded
 from ._context import release_memory
 from ._determinants import SlogdetResult
 from ._library import drop_in_path, version
@@ -28,5 +29,6 @@ __all__ = [
     "release_memory",
     "slogdet",
     "solve",
+    "solve_banded",
     "solve_ex",
 ]

@@ -115,6 +115,12 @@ def companion(value: Any, name: str, a: Batch, traced: bool = False) -> Batch:
     return batch if traced else batch.require_plain()
 
 
+def require_finite(batch: Batch) -> None:
+    for k, part in enumerate(batch.parts):
+        if not batch.kind.xp.isfinite(part).all():
+            raise ValueError(f"{batch.part_name(k)} must not contain infs or NaNs")
+
+
 @cache
 def _promoted(types: frozenset[str]) -> str:
     return type_name(np.result_type(*types))

@@ -21,6 +21,7 @@ _PARAMETERS: dict[str, list[Any]] = {
     "set_progress": [c_void_p] * 3,
     "matrix_create": [*_SHAPE, c_void_p],
     "matrix_wrap_strided": [*_SHAPE, c_void_p, c_int64, c_int64, c_int64, c_void_p],
+    "matrix_wrap_band": [*_SHAPE, c_int64, c_int64, c_void_p, c_int64, c_int64, c_int64, c_void_p],
     "matrix_wrap_variable": [c_void_p, c_int, c_void_p, c_void_p, c_int64, *[c_void_p] * 3],
     "matrix_destroy": [c_void_p],
     "upload_strided": [c_void_p, c_void_p, c_int64, c_int64, c_int64],

@@ -6,20 +6,13 @@ from typing import Any, Literal, Unpack
 
 from . import _library as c
 from ._arrays import Access, Array, Kind, Shape, type_name, writing
-from ._batch import Batch, common_type, companion, matrices
+from ._batch import Batch, common_type, companion, matrices, require_finite
 from ._factors import describe_zero_pivots, factor, get_info, settle
 from ._library import lib
 from ._options import FactorOptions, Options, resolve
 from ._right_sides import right_sides
 from ._session import session
 from ._tracing import not_compiled
-
-
-def _require_finite(*batches: Batch) -> None:
-    for batch in batches:
-        for k, part in enumerate(batch.parts):
-            if not batch.kind.xp.isfinite(part).all():
-                raise ValueError(f"{batch.part_name(k)} must not contain infs or NaNs")
 
 
 def _pivot_shapes(lu: Batch) -> list[Shape]:
@@ -87,7 +80,7 @@ def _lu_factor(
     dtype = common_type(a)
     with session(a.kind, settings) as s:
         if check_finite:
-            _require_finite(a)
+            require_finite(a)
         lu = a.column_major(dtype, writing(overwrite_a))
         pivots = _empty_pivots(lu)
         matrix = s.wrap(lu)
@@ -136,7 +129,7 @@ def lu_solve(
     dtype = common_type(lu, b)
     with session(lu.kind, settings) as s:
         if check_finite:
-            _require_finite(b)
+            require_finite(b)
         pivots = _import_pivots(lu, piv)
         columns, x = right_sides(lu, b, dtype, writing(overwrite_b))
         matrix = s.wrap(lu.column_major(dtype, Access.READ))

@@ -33,6 +33,7 @@ class Matrix:
     def __init__(self, context: Context, handle: c_void_p, batch: Batch, wraps: bool) -> None:
         self._as_parameter_ = handle
         self.wrapped = batch if wraps else None
+        # A band has the rows of its storage here, so that its work is n times their square.
         self.order = max(part.shape[-2] for part in batch.parts)
         self.elements = batch.elements
         when_collected(self, context.discard, handle)
@@ -79,6 +80,13 @@ class Session:
                 lib.gpulu_matrix_wrap_strided, self.context.handle, *shape, *place, byref(handle)
             )
         return Matrix(self.context, handle, batch, wraps=True)
+
+    def wrap_band(self, storage: Batch, kl: int, ku: int) -> Matrix:
+        """Square bands, in a packed stack of LAPACK's arrays of 2 kl + ku + 1 rows."""
+        (dtype, _, order, count), place = _layout(storage)
+        shape, handle = (dtype, order, order, kl, ku, count), c_void_p()
+        self.call(lib.gpulu_matrix_wrap_band, self.context.handle, *shape, *place, byref(handle))
+        return Matrix(self.context, handle, storage, wraps=True)
 
     def upload(self, batch: Batch, dtype: str) -> Matrix:
         """A copy of a stack in the backend's memory."""

@@ -49,6 +49,7 @@ def test_call_is_repeated_after_a_release(rng, monkeypatch, releases, name):
         assert_close(x, inverse)
     assert_close(lu.det(), lu.slogdet().sign * np.exp(lu.slogdet().logabsdet))
     assert lu.rcond() > 0
+    assert_close(gpulu.solve_banded((0, 1), [[0, 1], [2, 4]], [4, 8]), [1.0, 2.0])
     assert np.isnan(gpulu.inv([np.full((1, 1), np.nan)])[0])
     assert releases == ["released"]
 
