@@ -151,6 +151,15 @@ module gpulu_impl_binding
             integer(c_int64_t), value :: rows, cols, count, row_step, col_step, stride
             type(c_ptr), intent(out) :: matrix
         end function
+        integer(c_int) function c_matrix_wrap_band(context, type, rows, cols, kl, ku, count, data, &
+                                                   row_step, col_step, stride, matrix) &
+            bind(c, name='gpulu_matrix_wrap_band')
+            import
+            type(c_ptr), value :: context, data
+            integer(c_int), value :: type
+            integer(c_int64_t), value :: rows, cols, kl, ku, count, row_step, col_step, stride
+            type(c_ptr), intent(out) :: matrix
+        end function
         integer(c_int) function c_matrix_wrap_pointers(context, type, rows, cols, count, data, &
                                                        ld, matrix) &
             bind(c, name='gpulu_matrix_wrap_pointers')
@@ -375,6 +384,28 @@ module gpulu_impl_binding
             import
             type(c_ptr), value :: context, a, b
             integer(c_int64_t), value :: n, nrhs, lda, ldb
+            integer(c_int32_t), intent(out) :: ipiv(*), info
+        end function
+
+        integer(c_int) function c_xgbtrf(context, m, n, kl, ku, ab, ldab, ipiv, info) bind(c)
+            import
+            type(c_ptr), value :: context, ab
+            integer(c_int64_t), value :: m, n, kl, ku, ldab
+            integer(c_int32_t), intent(out) :: ipiv(*), info
+        end function
+        integer(c_int) function c_xgbtrs(context, trans, n, kl, ku, nrhs, ab, ldab, ipiv, b, ldb) &
+            bind(c)
+            import
+            type(c_ptr), value :: context, ab, b
+            integer(c_int), value :: trans
+            integer(c_int64_t), value :: n, kl, ku, nrhs, ldab, ldb
+            integer(c_int32_t), intent(in) :: ipiv(*)
+        end function
+        integer(c_int) function c_xgbsv(context, n, kl, ku, nrhs, ab, ldab, ipiv, b, ldb, info) &
+            bind(c)
+            import
+            type(c_ptr), value :: context, ab, b
+            integer(c_int64_t), value :: n, kl, ku, nrhs, ldab, ldb
             integer(c_int32_t), intent(out) :: ipiv(*), info
         end function
 
@@ -2572,12 +2603,14 @@ module gpulu_impl_matrix
     type :: gpulu_matrix
         type(c_ptr), private :: handle = c_null_ptr
         type(c_ptr), private :: context = c_null_ptr    ! which the matrix keeps alive
+        integer(c_int64_t), private :: band_rows = 0    ! 2 kl + ku + 1, or 0 if it is dense
     end type gpulu_matrix
 
     ! What the other modules see of a handle.
     type :: matrix_facts
         type(c_ptr) :: handle, context
         type(section) :: shape
+        type(section) :: storage    ! the shape that uploads and downloads move; a band's differs
     end type matrix_facts
 
 contains
@@ -2593,6 +2626,7 @@ contains
         facts%context = matrix%context
         facts%shape = absent
         facts%shape%type = GPULU_FLOAT
+        facts%storage = facts%shape
         if (.not. c_associated(matrix%handle)) then
             call reject(o, name//' has not been created; call gpulu_matrix_create or '// &
                         'gpulu_matrix_wrap first')
@@ -2602,6 +2636,8 @@ contains
                                       extent(3)))
         facts%shape%extent(:3) = extent
         facts%shape%rank = merge(2, 3, extent(3) == 1)
+        facts%storage = facts%shape
+        if (matrix%band_rows > 0) facts%storage%extent(1) = matrix%band_rows
     end subroutine inspect
 
     ! Makes `matrix` stand for a handle that C has made in `context`.
@@ -2649,11 +2685,7 @@ contains
 
         o%name = 'gpulu_matrix_wrap_strided'
         call read_layout(o, context, type, rows, cols, code, m, n)
-        call read_integer(o, 'row_step', row_step, 0, steps(1))
-        call read_integer(o, 'col_step', col_step, 0, steps(2))
-        call read_integer(o, 'count', count, 1, members)
-        call read_integer(o, 'stride', stride, 0, steps(3))
-        if (members > 1 .and. .not. present(stride)) call reject(o, 'a batch needs stride')
+        call read_steps(o, row_step, col_step, count, stride, members, steps)
         matrix%context = context_handle(context)
         if (.not. failed(o)) then
             call record(o, c_matrix_wrap_strided(matrix%context, code, m, n, members, data, &
@@ -2661,6 +2693,33 @@ contains
         end if
         call finish(o, stat, errmsg)
     end subroutine gpulu_matrix_wrap_strided
+
+    recursive subroutine gpulu_matrix_wrap_band(matrix, context, type, rows, cols, kl, ku, data, &
+                                                row_step, col_step, count, stride, stat, errmsg)
+        type(gpulu_matrix), intent(out) :: matrix
+        type(gpulu_context), intent(in) :: context
+        class(*), intent(in) :: type, rows, cols, kl, ku, row_step, col_step
+        type(c_ptr), intent(in) :: data
+        class(*), intent(in), optional :: count, stride
+        class(*), intent(out), optional :: stat
+        character(len=*), intent(inout), optional :: errmsg
+        type(outcome) :: o
+        integer(c_int) :: code
+        integer(c_int64_t) :: m, n, lower, upper, members, steps(3)
+
+        o%name = 'gpulu_matrix_wrap_band'
+        call read_layout(o, context, type, rows, cols, code, m, n)
+        call read_integer(o, 'kl', kl, 0, lower)
+        call read_integer(o, 'ku', ku, 0, upper)
+        call read_steps(o, row_step, col_step, count, stride, members, steps)
+        matrix%context = context_handle(context)
+        if (.not. failed(o)) then
+            call record(o, c_matrix_wrap_band(matrix%context, code, m, n, lower, upper, members, &
+                                              data, steps(1), steps(2), steps(3), matrix%handle))
+        end if
+        if (.not. failed(o)) matrix%band_rows = 2*lower + upper + 1
+        call finish(o, stat, errmsg)
+    end subroutine gpulu_matrix_wrap_band
 
     recursive subroutine gpulu_matrix_view(view, matrix, i, j, rows, cols, stat, errmsg)
         type(gpulu_matrix), intent(out) :: view
@@ -2769,6 +2828,18 @@ contains
         call read_integer(o, 'cols', cols, 0, n)
     end subroutine read_layout
 
+    recursive subroutine read_steps(o, row_step, col_step, count, stride, members, steps)
+        type(outcome), intent(inout) :: o
+        class(*), intent(in) :: row_step, col_step
+        class(*), intent(in), optional :: count, stride
+        integer(c_int64_t), intent(out) :: members, steps(3)
+        call read_integer(o, 'row_step', row_step, 0, steps(1))
+        call read_integer(o, 'col_step', col_step, 0, steps(2))
+        call read_integer(o, 'count', count, 1, members)
+        call read_integer(o, 'stride', stride, 0, steps(3))
+        if (members > 1 .and. .not. present(stride)) call reject(o, 'a batch needs stride')
+    end subroutine read_steps
+
     recursive subroutine wrap_section(matrix, context, a, stat, errmsg)
         type(gpulu_matrix), intent(out) :: matrix
         type(gpulu_context), intent(in) :: context
@@ -2795,6 +2866,7 @@ contains
         call c_matrix_destroy(matrix%handle)
         matrix%handle = c_null_ptr
         matrix%context = c_null_ptr
+        matrix%band_rows = 0
     end subroutine gpulu_matrix_destroy
 
     recursive subroutine gpulu_matrix_shape(matrix, type, rows, cols, count, stat, errmsg)
@@ -2884,7 +2956,7 @@ contains
         end if
     end subroutine check_type
 
-    ! `array` in the shape of the matrix. A batch of single columns also takes an array of rank 2.
+    ! `array` in the shape of the matrix's storage. A batch of single columns also takes rank 2.
     recursive subroutine conform(o, name, array, type, m, conformed)
         type(outcome), intent(inout) :: o
         character(len=*), intent(in) :: name
@@ -2899,9 +2971,13 @@ contains
         if (array%rank == 2 .and. m%shape%extent(2) == 1) conformed = as_columns(array)
         conformed = flattened(conformed, 3)
         call check_type(o, name, array%type, type, m)
-        if (any(conformed%extent(:2) /= m%shape%extent(:2)) .or. &
-            count_of(conformed) /= count_of(m%shape)) then
+        if (all(conformed%extent(:2) == m%storage%extent(:2)) .and. &
+            count_of(conformed) == count_of(m%storage)) return
+        if (m%storage%extent(1) == m%shape%extent(1)) then
             call reject_shapes(o, name, array, 'matrix', m%shape, 'they must agree')
+        else
+            call reject_shapes(o, name, array, 'the band storage of matrix', m%storage, &
+                               'they must agree')
         end if
     end subroutine conform
 
@@ -2947,7 +3023,7 @@ contains
             x(1)%address = re%address
             x(2)%address = im%address
         else
-            ld = max(1_c_int64_t, m%shape%extent(1))
+            ld = max(1_c_int64_t, m%storage%extent(1))
             do i = 1, 2
                 call open_packed(o, m%context, parts(i), x(i))
             end do
@@ -2987,6 +3063,7 @@ contains
         type(matrix_facts) :: m
         integer(c_int64_t) :: row, col, member, extent(2)
         real(c_double) :: re, im
+        integer :: at
 
         o%name = 'gpulu_set_element'
         if (direction == download) o%name = 'gpulu_get_element'
@@ -3012,6 +3089,11 @@ contains
                 call record(o, c_get_element(m%handle, row, col, member, re, im))
             end if
             value = cmplx(re, im, c_double_complex)
+            ! C's message for an element outside a band counts i and j from 0.
+            at = index(o%reason, ' is outside the band')
+            if (at > 0) then
+                o%reason = 'i = '//decimal(row + 1)//', j = '//decimal(col + 1)//o%reason(at:)
+            end if
         end if
         call finish(o, stat, errmsg)
     end subroutine move_element
@@ -27737,10 +27819,119 @@ contains
         call report(o, result, info)
     end subroutine lapack_gesv
 
+    recursive subroutine lapack_gbtrf(name, gbtrf, m, n, kl, ku, ab, ldab, ipiv, info)
+        character(len=*), intent(in) :: name
+        procedure(c_xgbtrf) :: gbtrf
+        integer(c_int64_t), intent(in) :: m, n, kl, ku, ldab
+        type(c_ptr), intent(in) :: ab, ipiv
+        type(section), intent(in) :: info
+        type(outcome) :: o
+        integer(c_int32_t), allocatable :: pivots(:)
+        integer(c_int32_t) :: result
+        logical :: bad(6)
+
+        o%name = name
+        bad = .false.
+        bad(1) = bad_size(m)
+        bad(2) = bad_size(n)
+        bad(3) = bad_size(kl)
+        bad(4) = bad_size(ku)
+        bad(6) = bad_ldab(ldab, kl, ku)
+        result = first_bad(bad)
+        if (result == 0) then
+            allocate (pivots(min(m, n)))
+            call record(o, gbtrf(c_null_ptr, m, n, kl, ku, ab, ldab, pivots, result))
+            call store_integers(o, c_null_ptr, pivots, integers_at(ipiv, min(m, n), info))
+        end if
+        call report(o, result, info)
+    end subroutine lapack_gbtrf
+
+    recursive subroutine lapack_gbtrs(name, gbtrs, type, trans, n, kl, ku, nrhs, ab, ldab, ipiv, &
+                                      b, ldb, info)
+        character(len=*), intent(in) :: name, trans
+        procedure(c_xgbtrs) :: gbtrs
+        integer(c_int), intent(in) :: type
+        integer(c_int64_t), intent(in) :: n, kl, ku, nrhs, ldab, ldb
+        type(c_ptr), intent(in) :: ab, ipiv, b
+        type(section), intent(in) :: info
+        type(outcome) :: o
+        integer(c_int32_t), allocatable :: pivots(:)
+        integer(c_int32_t) :: result
+        logical :: bad(10)
+
+        o%name = name
+        bad = .false.
+        bad(1) = trans_code(trans) < 0
+        bad(2) = bad_size(n)
+        bad(3) = bad_size(kl)
+        bad(4) = bad_size(ku)
+        bad(5) = bad_size(nrhs)
+        bad(7) = bad_ldab(ldab, kl, ku)
+        bad(10) = ldb < max(one, n)
+        result = first_bad(bad)
+        if (result == 0 .and. n > 0 .and. nrhs > 0) then
+            call load_pivots(o, integers_at(ipiv, n, info), pivots)
+            if (leaves_band(pivots, kl)) then
+                result = -8
+            else
+                call record(o, gbtrs(c_null_ptr, trans_code(trans), n, kl, ku, nrhs, ab, ldab, &
+                                     pivots, b, ldb))
+                if (o%status == GPULU_SINGULAR) call fill_with_nan(o, type, n, nrhs, b, ldb)
+            end if
+        end if
+        call report(o, result, info)
+    end subroutine lapack_gbtrs
+
+    recursive subroutine lapack_gbsv(name, gbsv, n, kl, ku, nrhs, ab, ldab, ipiv, b, ldb, info)
+        character(len=*), intent(in) :: name
+        procedure(c_xgbsv) :: gbsv
+        integer(c_int64_t), intent(in) :: n, kl, ku, nrhs, ldab, ldb
+        type(c_ptr), intent(in) :: ab, ipiv, b
+        type(section), intent(in) :: info
+        type(outcome) :: o
+        integer(c_int32_t), allocatable :: pivots(:)
+        integer(c_int32_t) :: result
+        logical :: bad(9)
+
+        o%name = name
+        bad = .false.
+        bad(1) = bad_size(n)
+        bad(2) = bad_size(kl)
+        bad(3) = bad_size(ku)
+        bad(4) = bad_size(nrhs)
+        bad(6) = bad_ldab(ldab, kl, ku)
+        bad(9) = ldb < max(one, n)
+        result = first_bad(bad)
+        if (result == 0) then
+            allocate (pivots(n))
+            call record(o, gbsv(c_null_ptr, n, kl, ku, nrhs, ab, ldab, pivots, b, ldb, result))
+            call store_integers(o, c_null_ptr, pivots, integers_at(ipiv, n, info))
+        end if
+        call report(o, result, info)
+    end subroutine lapack_gbsv
+
     pure recursive logical function bad_size(n)
         integer(c_int64_t), intent(in) :: n
         bad_size = n < 0 .or. n > huge(0_c_int32_t)
     end function bad_size
+
+    ! Bad bandwidths are tested first, since their sum could overflow.
+    pure recursive logical function bad_ldab(ldab, kl, ku)
+        integer(c_int64_t), intent(in) :: ldab, kl, ku
+        bad_ldab = bad_size(kl) .or. bad_size(ku)
+        if (.not. bad_ldab) bad_ldab = ldab < 2*kl + ku + 1 .or. bad_size(2*kl + ku + 1)
+    end function bad_ldab
+
+    ! Step i of a band's factorization can reach only the rows from i to i + kl.
+    pure recursive logical function leaves_band(pivots, kl)
+        integer(c_int32_t), intent(in) :: pivots(:)
+        integer(c_int64_t), intent(in) :: kl
+        integer(c_int64_t) :: i
+        leaves_band = .false.
+        do i = 1, size(pivots, kind=c_int64_t)
+            if (pivots(i) < i .or. pivots(i) > i + kl) leaves_band = .true.
+        end do
+    end function leaves_band
 
     ! Minus the position of the first bad argument, or 0.
     pure recursive integer(c_int32_t) function first_bad(bad)
@@ -27840,6 +28031,24 @@ module gpulu_impl_s_lapack_int32
     end interface
     procedure(c_xgesv), bind(c, name='gpulu_sgesv') :: typed_gesv
 
+    public :: gpulu_sgbtrf
+    interface gpulu_sgbtrf
+        module procedure gbtrf
+    end interface
+    procedure(c_xgbtrf), bind(c, name='gpulu_sgbtrf') :: typed_gbtrf
+
+    public :: gpulu_sgbtrs
+    interface gpulu_sgbtrs
+        module procedure gbtrs
+    end interface
+    procedure(c_xgbtrs), bind(c, name='gpulu_sgbtrs') :: typed_gbtrs
+
+    public :: gpulu_sgbsv
+    interface gpulu_sgbsv
+        module procedure gbsv
+    end interface
+    procedure(c_xgbsv), bind(c, name='gpulu_sgbsv') :: typed_gbsv
+
 contains
 
     recursive subroutine getrf(m, n, a, lda, ipiv, info)
@@ -27921,6 +28130,67 @@ contains
                              & c_int64_t), &
                          section_of_int320(info))
     end subroutine
+
+    recursive subroutine gbtrf(m, n, kl, ku, ab, ldab, ipiv, info)
+        integer(c_int32_t), intent(in) :: m, n, kl, ku, ldab
+        real(c_float), intent(inout), target :: ab(*)
+        integer(c_int32_t), intent(inout), target :: ipiv(*)
+        integer(c_int32_t), intent(out), target :: info
+#if defined(__GFORTRAN__)
+        !gcc$ attributes no_arg_check :: ab, ipiv
+#elif defined(__INTEL_COMPILER)
+        !dec$ attributes no_arg_check :: ab, ipiv
+#elif defined(_CRAYFTN)
+        !dir$ ignore_tkr (r) ab, (r) ipiv
+#else
+        !dir$ ignore_tkr (rdm) ab, (rdm) ipiv, (dm) info
+#endif
+        call lapack_gbtrf('gpulu_sgbtrf', typed_gbtrf, int(m, c_int64_t), int(n, c_int64_t), &
+                          int(kl, c_int64_t), int(ku, c_int64_t), c_loc(ab), &
+                          int(ldab, c_int64_t), c_loc(ipiv), section_of_int320(info))
+    end subroutine
+
+    recursive subroutine gbtrs(trans, n, kl, ku, nrhs, ab, ldab, ipiv, b, ldb, info)
+        character(len=*), intent(in) :: trans
+        integer(c_int32_t), intent(in) :: n, kl, ku, nrhs, ldab, ldb
+        real(c_float), intent(in), target :: ab(*)
+        integer(c_int32_t), intent(in), target :: ipiv(*)
+        real(c_float), intent(inout), target :: b(*)
+        integer(c_int32_t), intent(out), target :: info
+#if defined(__GFORTRAN__)
+        !gcc$ attributes no_arg_check :: ab, ipiv, b
+#elif defined(__INTEL_COMPILER)
+        !dec$ attributes no_arg_check :: ab, ipiv, b
+#elif defined(_CRAYFTN)
+        !dir$ ignore_tkr (r) ab, (r) ipiv, (r) b
+#else
+        !dir$ ignore_tkr (rdm) ab, (rdm) ipiv, (rdm) b, (dm) info
+#endif
+        call lapack_gbtrs('gpulu_sgbtrs', typed_gbtrs, GPULU_FLOAT, trans, &
+                          int(n, c_int64_t), int(kl, c_int64_t), int(ku, c_int64_t), &
+                          int(nrhs, c_int64_t), c_loc(ab), int(ldab, c_int64_t), c_loc(ipiv), &
+                          c_loc(b), int(ldb, c_int64_t), section_of_int320(info))
+    end subroutine
+
+    recursive subroutine gbsv(n, kl, ku, nrhs, ab, ldab, ipiv, b, ldb, info)
+        integer(c_int32_t), intent(in) :: n, kl, ku, nrhs, ldab, ldb
+        real(c_float), intent(inout), target :: ab(*), b(*)
+        integer(c_int32_t), intent(inout), target :: ipiv(*)
+        integer(c_int32_t), intent(out), target :: info
+#if defined(__GFORTRAN__)
+        !gcc$ attributes no_arg_check :: ab, ipiv, b
+#elif defined(__INTEL_COMPILER)
+        !dec$ attributes no_arg_check :: ab, ipiv, b
+#elif defined(_CRAYFTN)
+        !dir$ ignore_tkr (r) ab, (r) ipiv, (r) b
+#else
+        !dir$ ignore_tkr (rdm) ab, (rdm) ipiv, (rdm) b, (dm) info
+#endif
+        call lapack_gbsv('gpulu_sgbsv', typed_gbsv, int(n, c_int64_t), int(kl, c_int64_t), &
+                         int(ku, c_int64_t), int(nrhs, c_int64_t), c_loc(ab), &
+                         int(ldab, c_int64_t), c_loc(ipiv), c_loc(b), int(ldb, c_int64_t), &
+                         section_of_int320(info))
+    end subroutine
 end module
 
 ! LAPACK's argument lists for real(c_float) and 64-bit integers.
@@ -27952,6 +28222,24 @@ module gpulu_impl_s_lapack_int64
         module procedure gesv
     end interface
     procedure(c_xgesv), bind(c, name='gpulu_sgesv') :: typed_gesv
+
+    public :: gpulu_sgbtrf
+    interface gpulu_sgbtrf
+        module procedure gbtrf
+    end interface
+    procedure(c_xgbtrf), bind(c, name='gpulu_sgbtrf') :: typed_gbtrf
+
+    public :: gpulu_sgbtrs
+    interface gpulu_sgbtrs
+        module procedure gbtrs
+    end interface
+    procedure(c_xgbtrs), bind(c, name='gpulu_sgbtrs') :: typed_gbtrs
+
+    public :: gpulu_sgbsv
+    interface gpulu_sgbsv
+        module procedure gbsv
+    end interface
+    procedure(c_xgbsv), bind(c, name='gpulu_sgbsv') :: typed_gbsv
 
 contains
 
@@ -28034,6 +28322,67 @@ contains
                              & c_int64_t), &
                          section_of_int640(info))
     end subroutine
+
+    recursive subroutine gbtrf(m, n, kl, ku, ab, ldab, ipiv, info)
+        integer(c_int64_t), intent(in) :: m, n, kl, ku, ldab
+        real(c_float), intent(inout), target :: ab(*)
+        integer(c_int64_t), intent(inout), target :: ipiv(*)
+        integer(c_int64_t), intent(out), target :: info
+#if defined(__GFORTRAN__)
+        !gcc$ attributes no_arg_check :: ab, ipiv
+#elif defined(__INTEL_COMPILER)
+        !dec$ attributes no_arg_check :: ab, ipiv
+#elif defined(_CRAYFTN)
+        !dir$ ignore_tkr (r) ab, (r) ipiv
+#else
+        !dir$ ignore_tkr (rdm) ab, (rdm) ipiv, (dm) info
+#endif
+        call lapack_gbtrf('gpulu_sgbtrf', typed_gbtrf, int(m, c_int64_t), int(n, c_int64_t), &
+                          int(kl, c_int64_t), int(ku, c_int64_t), c_loc(ab), &
+                          int(ldab, c_int64_t), c_loc(ipiv), section_of_int640(info))
+    end subroutine
+
+    recursive subroutine gbtrs(trans, n, kl, ku, nrhs, ab, ldab, ipiv, b, ldb, info)
+        character(len=*), intent(in) :: trans
+        integer(c_int64_t), intent(in) :: n, kl, ku, nrhs, ldab, ldb
+        real(c_float), intent(in), target :: ab(*)
+        integer(c_int64_t), intent(in), target :: ipiv(*)
+        real(c_float), intent(inout), target :: b(*)
+        integer(c_int64_t), intent(out), target :: info
+#if defined(__GFORTRAN__)
+        !gcc$ attributes no_arg_check :: ab, ipiv, b
+#elif defined(__INTEL_COMPILER)
+        !dec$ attributes no_arg_check :: ab, ipiv, b
+#elif defined(_CRAYFTN)
+        !dir$ ignore_tkr (r) ab, (r) ipiv, (r) b
+#else
+        !dir$ ignore_tkr (rdm) ab, (rdm) ipiv, (rdm) b, (dm) info
+#endif
+        call lapack_gbtrs('gpulu_sgbtrs', typed_gbtrs, GPULU_FLOAT, trans, &
+                          int(n, c_int64_t), int(kl, c_int64_t), int(ku, c_int64_t), &
+                          int(nrhs, c_int64_t), c_loc(ab), int(ldab, c_int64_t), c_loc(ipiv), &
+                          c_loc(b), int(ldb, c_int64_t), section_of_int640(info))
+    end subroutine
+
+    recursive subroutine gbsv(n, kl, ku, nrhs, ab, ldab, ipiv, b, ldb, info)
+        integer(c_int64_t), intent(in) :: n, kl, ku, nrhs, ldab, ldb
+        real(c_float), intent(inout), target :: ab(*), b(*)
+        integer(c_int64_t), intent(inout), target :: ipiv(*)
+        integer(c_int64_t), intent(out), target :: info
+#if defined(__GFORTRAN__)
+        !gcc$ attributes no_arg_check :: ab, ipiv, b
+#elif defined(__INTEL_COMPILER)
+        !dec$ attributes no_arg_check :: ab, ipiv, b
+#elif defined(_CRAYFTN)
+        !dir$ ignore_tkr (r) ab, (r) ipiv, (r) b
+#else
+        !dir$ ignore_tkr (rdm) ab, (rdm) ipiv, (rdm) b, (dm) info
+#endif
+        call lapack_gbsv('gpulu_sgbsv', typed_gbsv, int(n, c_int64_t), int(kl, c_int64_t), &
+                         int(ku, c_int64_t), int(nrhs, c_int64_t), c_loc(ab), &
+                         int(ldab, c_int64_t), c_loc(ipiv), c_loc(b), int(ldb, c_int64_t), &
+                         section_of_int640(info))
+    end subroutine
 end module
 
 ! LAPACK's argument lists for real(c_double) and 32-bit integers.
@@ -28065,6 +28414,24 @@ module gpulu_impl_d_lapack_int32
         module procedure gesv
     end interface
     procedure(c_xgesv), bind(c, name='gpulu_dgesv') :: typed_gesv
+
+    public :: gpulu_dgbtrf
+    interface gpulu_dgbtrf
+        module procedure gbtrf
+    end interface
+    procedure(c_xgbtrf), bind(c, name='gpulu_dgbtrf') :: typed_gbtrf
+
+    public :: gpulu_dgbtrs
+    interface gpulu_dgbtrs
+        module procedure gbtrs
+    end interface
+    procedure(c_xgbtrs), bind(c, name='gpulu_dgbtrs') :: typed_gbtrs
+
+    public :: gpulu_dgbsv
+    interface gpulu_dgbsv
+        module procedure gbsv
+    end interface
+    procedure(c_xgbsv), bind(c, name='gpulu_dgbsv') :: typed_gbsv
 
 contains
 
@@ -28147,6 +28514,67 @@ contains
                              & c_int64_t), &
                          section_of_int320(info))
     end subroutine
+
+    recursive subroutine gbtrf(m, n, kl, ku, ab, ldab, ipiv, info)
+        integer(c_int32_t), intent(in) :: m, n, kl, ku, ldab
+        real(c_double), intent(inout), target :: ab(*)
+        integer(c_int32_t), intent(inout), target :: ipiv(*)
+        integer(c_int32_t), intent(out), target :: info
+#if defined(__GFORTRAN__)
+        !gcc$ attributes no_arg_check :: ab, ipiv
+#elif defined(__INTEL_COMPILER)
+        !dec$ attributes no_arg_check :: ab, ipiv
+#elif defined(_CRAYFTN)
+        !dir$ ignore_tkr (r) ab, (r) ipiv
+#else
+        !dir$ ignore_tkr (rdm) ab, (rdm) ipiv, (dm) info
+#endif
+        call lapack_gbtrf('gpulu_dgbtrf', typed_gbtrf, int(m, c_int64_t), int(n, c_int64_t), &
+                          int(kl, c_int64_t), int(ku, c_int64_t), c_loc(ab), &
+                          int(ldab, c_int64_t), c_loc(ipiv), section_of_int320(info))
+    end subroutine
+
+    recursive subroutine gbtrs(trans, n, kl, ku, nrhs, ab, ldab, ipiv, b, ldb, info)
+        character(len=*), intent(in) :: trans
+        integer(c_int32_t), intent(in) :: n, kl, ku, nrhs, ldab, ldb
+        real(c_double), intent(in), target :: ab(*)
+        integer(c_int32_t), intent(in), target :: ipiv(*)
+        real(c_double), intent(inout), target :: b(*)
+        integer(c_int32_t), intent(out), target :: info
+#if defined(__GFORTRAN__)
+        !gcc$ attributes no_arg_check :: ab, ipiv, b
+#elif defined(__INTEL_COMPILER)
+        !dec$ attributes no_arg_check :: ab, ipiv, b
+#elif defined(_CRAYFTN)
+        !dir$ ignore_tkr (r) ab, (r) ipiv, (r) b
+#else
+        !dir$ ignore_tkr (rdm) ab, (rdm) ipiv, (rdm) b, (dm) info
+#endif
+        call lapack_gbtrs('gpulu_dgbtrs', typed_gbtrs, GPULU_DOUBLE, trans, &
+                          int(n, c_int64_t), int(kl, c_int64_t), int(ku, c_int64_t), &
+                          int(nrhs, c_int64_t), c_loc(ab), int(ldab, c_int64_t), c_loc(ipiv), &
+                          c_loc(b), int(ldb, c_int64_t), section_of_int320(info))
+    end subroutine
+
+    recursive subroutine gbsv(n, kl, ku, nrhs, ab, ldab, ipiv, b, ldb, info)
+        integer(c_int32_t), intent(in) :: n, kl, ku, nrhs, ldab, ldb
+        real(c_double), intent(inout), target :: ab(*), b(*)
+        integer(c_int32_t), intent(inout), target :: ipiv(*)
+        integer(c_int32_t), intent(out), target :: info
+#if defined(__GFORTRAN__)
+        !gcc$ attributes no_arg_check :: ab, ipiv, b
+#elif defined(__INTEL_COMPILER)
+        !dec$ attributes no_arg_check :: ab, ipiv, b
+#elif defined(_CRAYFTN)
+        !dir$ ignore_tkr (r) ab, (r) ipiv, (r) b
+#else
+        !dir$ ignore_tkr (rdm) ab, (rdm) ipiv, (rdm) b, (dm) info
+#endif
+        call lapack_gbsv('gpulu_dgbsv', typed_gbsv, int(n, c_int64_t), int(kl, c_int64_t), &
+                         int(ku, c_int64_t), int(nrhs, c_int64_t), c_loc(ab), &
+                         int(ldab, c_int64_t), c_loc(ipiv), c_loc(b), int(ldb, c_int64_t), &
+                         section_of_int320(info))
+    end subroutine
 end module
 
 ! LAPACK's argument lists for real(c_double) and 64-bit integers.
@@ -28178,6 +28606,24 @@ module gpulu_impl_d_lapack_int64
         module procedure gesv
     end interface
     procedure(c_xgesv), bind(c, name='gpulu_dgesv') :: typed_gesv
+
+    public :: gpulu_dgbtrf
+    interface gpulu_dgbtrf
+        module procedure gbtrf
+    end interface
+    procedure(c_xgbtrf), bind(c, name='gpulu_dgbtrf') :: typed_gbtrf
+
+    public :: gpulu_dgbtrs
+    interface gpulu_dgbtrs
+        module procedure gbtrs
+    end interface
+    procedure(c_xgbtrs), bind(c, name='gpulu_dgbtrs') :: typed_gbtrs
+
+    public :: gpulu_dgbsv
+    interface gpulu_dgbsv
+        module procedure gbsv
+    end interface
+    procedure(c_xgbsv), bind(c, name='gpulu_dgbsv') :: typed_gbsv
 
 contains
 
@@ -28260,6 +28706,67 @@ contains
                              & c_int64_t), &
                          section_of_int640(info))
     end subroutine
+
+    recursive subroutine gbtrf(m, n, kl, ku, ab, ldab, ipiv, info)
+        integer(c_int64_t), intent(in) :: m, n, kl, ku, ldab
+        real(c_double), intent(inout), target :: ab(*)
+        integer(c_int64_t), intent(inout), target :: ipiv(*)
+        integer(c_int64_t), intent(out), target :: info
+#if defined(__GFORTRAN__)
+        !gcc$ attributes no_arg_check :: ab, ipiv
+#elif defined(__INTEL_COMPILER)
+        !dec$ attributes no_arg_check :: ab, ipiv
+#elif defined(_CRAYFTN)
+        !dir$ ignore_tkr (r) ab, (r) ipiv
+#else
+        !dir$ ignore_tkr (rdm) ab, (rdm) ipiv, (dm) info
+#endif
+        call lapack_gbtrf('gpulu_dgbtrf', typed_gbtrf, int(m, c_int64_t), int(n, c_int64_t), &
+                          int(kl, c_int64_t), int(ku, c_int64_t), c_loc(ab), &
+                          int(ldab, c_int64_t), c_loc(ipiv), section_of_int640(info))
+    end subroutine
+
+    recursive subroutine gbtrs(trans, n, kl, ku, nrhs, ab, ldab, ipiv, b, ldb, info)
+        character(len=*), intent(in) :: trans
+        integer(c_int64_t), intent(in) :: n, kl, ku, nrhs, ldab, ldb
+        real(c_double), intent(in), target :: ab(*)
+        integer(c_int64_t), intent(in), target :: ipiv(*)
+        real(c_double), intent(inout), target :: b(*)
+        integer(c_int64_t), intent(out), target :: info
+#if defined(__GFORTRAN__)
+        !gcc$ attributes no_arg_check :: ab, ipiv, b
+#elif defined(__INTEL_COMPILER)
+        !dec$ attributes no_arg_check :: ab, ipiv, b
+#elif defined(_CRAYFTN)
+        !dir$ ignore_tkr (r) ab, (r) ipiv, (r) b
+#else
+        !dir$ ignore_tkr (rdm) ab, (rdm) ipiv, (rdm) b, (dm) info
+#endif
+        call lapack_gbtrs('gpulu_dgbtrs', typed_gbtrs, GPULU_DOUBLE, trans, &
+                          int(n, c_int64_t), int(kl, c_int64_t), int(ku, c_int64_t), &
+                          int(nrhs, c_int64_t), c_loc(ab), int(ldab, c_int64_t), c_loc(ipiv), &
+                          c_loc(b), int(ldb, c_int64_t), section_of_int640(info))
+    end subroutine
+
+    recursive subroutine gbsv(n, kl, ku, nrhs, ab, ldab, ipiv, b, ldb, info)
+        integer(c_int64_t), intent(in) :: n, kl, ku, nrhs, ldab, ldb
+        real(c_double), intent(inout), target :: ab(*), b(*)
+        integer(c_int64_t), intent(inout), target :: ipiv(*)
+        integer(c_int64_t), intent(out), target :: info
+#if defined(__GFORTRAN__)
+        !gcc$ attributes no_arg_check :: ab, ipiv, b
+#elif defined(__INTEL_COMPILER)
+        !dec$ attributes no_arg_check :: ab, ipiv, b
+#elif defined(_CRAYFTN)
+        !dir$ ignore_tkr (r) ab, (r) ipiv, (r) b
+#else
+        !dir$ ignore_tkr (rdm) ab, (rdm) ipiv, (rdm) b, (dm) info
+#endif
+        call lapack_gbsv('gpulu_dgbsv', typed_gbsv, int(n, c_int64_t), int(kl, c_int64_t), &
+                         int(ku, c_int64_t), int(nrhs, c_int64_t), c_loc(ab), &
+                         int(ldab, c_int64_t), c_loc(ipiv), c_loc(b), int(ldb, c_int64_t), &
+                         section_of_int640(info))
+    end subroutine
 end module
 
 ! LAPACK's argument lists for complex(c_float_complex) and 32-bit integers.
@@ -28291,6 +28798,24 @@ module gpulu_impl_c_lapack_int32
         module procedure gesv
     end interface
     procedure(c_xgesv), bind(c, name='gpulu_cgesv') :: typed_gesv
+
+    public :: gpulu_cgbtrf
+    interface gpulu_cgbtrf
+        module procedure gbtrf
+    end interface
+    procedure(c_xgbtrf), bind(c, name='gpulu_cgbtrf') :: typed_gbtrf
+
+    public :: gpulu_cgbtrs
+    interface gpulu_cgbtrs
+        module procedure gbtrs
+    end interface
+    procedure(c_xgbtrs), bind(c, name='gpulu_cgbtrs') :: typed_gbtrs
+
+    public :: gpulu_cgbsv
+    interface gpulu_cgbsv
+        module procedure gbsv
+    end interface
+    procedure(c_xgbsv), bind(c, name='gpulu_cgbsv') :: typed_gbsv
 
 contains
 
@@ -28373,6 +28898,67 @@ contains
                              & c_int64_t), &
                          section_of_int320(info))
     end subroutine
+
+    recursive subroutine gbtrf(m, n, kl, ku, ab, ldab, ipiv, info)
+        integer(c_int32_t), intent(in) :: m, n, kl, ku, ldab
+        complex(c_float_complex), intent(inout), target :: ab(*)
+        integer(c_int32_t), intent(inout), target :: ipiv(*)
+        integer(c_int32_t), intent(out), target :: info
+#if defined(__GFORTRAN__)
+        !gcc$ attributes no_arg_check :: ab, ipiv
+#elif defined(__INTEL_COMPILER)
+        !dec$ attributes no_arg_check :: ab, ipiv
+#elif defined(_CRAYFTN)
+        !dir$ ignore_tkr (r) ab, (r) ipiv
+#else
+        !dir$ ignore_tkr (rdm) ab, (rdm) ipiv, (dm) info
+#endif
+        call lapack_gbtrf('gpulu_cgbtrf', typed_gbtrf, int(m, c_int64_t), int(n, c_int64_t), &
+                          int(kl, c_int64_t), int(ku, c_int64_t), c_loc(ab), &
+                          int(ldab, c_int64_t), c_loc(ipiv), section_of_int320(info))
+    end subroutine
+
+    recursive subroutine gbtrs(trans, n, kl, ku, nrhs, ab, ldab, ipiv, b, ldb, info)
+        character(len=*), intent(in) :: trans
+        integer(c_int32_t), intent(in) :: n, kl, ku, nrhs, ldab, ldb
+        complex(c_float_complex), intent(in), target :: ab(*)
+        integer(c_int32_t), intent(in), target :: ipiv(*)
+        complex(c_float_complex), intent(inout), target :: b(*)
+        integer(c_int32_t), intent(out), target :: info
+#if defined(__GFORTRAN__)
+        !gcc$ attributes no_arg_check :: ab, ipiv, b
+#elif defined(__INTEL_COMPILER)
+        !dec$ attributes no_arg_check :: ab, ipiv, b
+#elif defined(_CRAYFTN)
+        !dir$ ignore_tkr (r) ab, (r) ipiv, (r) b
+#else
+        !dir$ ignore_tkr (rdm) ab, (rdm) ipiv, (rdm) b, (dm) info
+#endif
+        call lapack_gbtrs('gpulu_cgbtrs', typed_gbtrs, GPULU_COMPLEX_FLOAT, trans, &
+                          int(n, c_int64_t), int(kl, c_int64_t), int(ku, c_int64_t), &
+                          int(nrhs, c_int64_t), c_loc(ab), int(ldab, c_int64_t), c_loc(ipiv), &
+                          c_loc(b), int(ldb, c_int64_t), section_of_int320(info))
+    end subroutine
+
+    recursive subroutine gbsv(n, kl, ku, nrhs, ab, ldab, ipiv, b, ldb, info)
+        integer(c_int32_t), intent(in) :: n, kl, ku, nrhs, ldab, ldb
+        complex(c_float_complex), intent(inout), target :: ab(*), b(*)
+        integer(c_int32_t), intent(inout), target :: ipiv(*)
+        integer(c_int32_t), intent(out), target :: info
+#if defined(__GFORTRAN__)
+        !gcc$ attributes no_arg_check :: ab, ipiv, b
+#elif defined(__INTEL_COMPILER)
+        !dec$ attributes no_arg_check :: ab, ipiv, b
+#elif defined(_CRAYFTN)
+        !dir$ ignore_tkr (r) ab, (r) ipiv, (r) b
+#else
+        !dir$ ignore_tkr (rdm) ab, (rdm) ipiv, (rdm) b, (dm) info
+#endif
+        call lapack_gbsv('gpulu_cgbsv', typed_gbsv, int(n, c_int64_t), int(kl, c_int64_t), &
+                         int(ku, c_int64_t), int(nrhs, c_int64_t), c_loc(ab), &
+                         int(ldab, c_int64_t), c_loc(ipiv), c_loc(b), int(ldb, c_int64_t), &
+                         section_of_int320(info))
+    end subroutine
 end module
 
 ! LAPACK's argument lists for complex(c_float_complex) and 64-bit integers.
@@ -28404,6 +28990,24 @@ module gpulu_impl_c_lapack_int64
         module procedure gesv
     end interface
     procedure(c_xgesv), bind(c, name='gpulu_cgesv') :: typed_gesv
+
+    public :: gpulu_cgbtrf
+    interface gpulu_cgbtrf
+        module procedure gbtrf
+    end interface
+    procedure(c_xgbtrf), bind(c, name='gpulu_cgbtrf') :: typed_gbtrf
+
+    public :: gpulu_cgbtrs
+    interface gpulu_cgbtrs
+        module procedure gbtrs
+    end interface
+    procedure(c_xgbtrs), bind(c, name='gpulu_cgbtrs') :: typed_gbtrs
+
+    public :: gpulu_cgbsv
+    interface gpulu_cgbsv
+        module procedure gbsv
+    end interface
+    procedure(c_xgbsv), bind(c, name='gpulu_cgbsv') :: typed_gbsv
 
 contains
 
@@ -28486,6 +29090,67 @@ contains
                              & c_int64_t), &
                          section_of_int640(info))
     end subroutine
+
+    recursive subroutine gbtrf(m, n, kl, ku, ab, ldab, ipiv, info)
+        integer(c_int64_t), intent(in) :: m, n, kl, ku, ldab
+        complex(c_float_complex), intent(inout), target :: ab(*)
+        integer(c_int64_t), intent(inout), target :: ipiv(*)
+        integer(c_int64_t), intent(out), target :: info
+#if defined(__GFORTRAN__)
+        !gcc$ attributes no_arg_check :: ab, ipiv
+#elif defined(__INTEL_COMPILER)
+        !dec$ attributes no_arg_check :: ab, ipiv
+#elif defined(_CRAYFTN)
+        !dir$ ignore_tkr (r) ab, (r) ipiv
+#else
+        !dir$ ignore_tkr (rdm) ab, (rdm) ipiv, (dm) info
+#endif
+        call lapack_gbtrf('gpulu_cgbtrf', typed_gbtrf, int(m, c_int64_t), int(n, c_int64_t), &
+                          int(kl, c_int64_t), int(ku, c_int64_t), c_loc(ab), &
+                          int(ldab, c_int64_t), c_loc(ipiv), section_of_int640(info))
+    end subroutine
+
+    recursive subroutine gbtrs(trans, n, kl, ku, nrhs, ab, ldab, ipiv, b, ldb, info)
+        character(len=*), intent(in) :: trans
+        integer(c_int64_t), intent(in) :: n, kl, ku, nrhs, ldab, ldb
+        complex(c_float_complex), intent(in), target :: ab(*)
+        integer(c_int64_t), intent(in), target :: ipiv(*)
+        complex(c_float_complex), intent(inout), target :: b(*)
+        integer(c_int64_t), intent(out), target :: info
+#if defined(__GFORTRAN__)
+        !gcc$ attributes no_arg_check :: ab, ipiv, b
+#elif defined(__INTEL_COMPILER)
+        !dec$ attributes no_arg_check :: ab, ipiv, b
+#elif defined(_CRAYFTN)
+        !dir$ ignore_tkr (r) ab, (r) ipiv, (r) b
+#else
+        !dir$ ignore_tkr (rdm) ab, (rdm) ipiv, (rdm) b, (dm) info
+#endif
+        call lapack_gbtrs('gpulu_cgbtrs', typed_gbtrs, GPULU_COMPLEX_FLOAT, trans, &
+                          int(n, c_int64_t), int(kl, c_int64_t), int(ku, c_int64_t), &
+                          int(nrhs, c_int64_t), c_loc(ab), int(ldab, c_int64_t), c_loc(ipiv), &
+                          c_loc(b), int(ldb, c_int64_t), section_of_int640(info))
+    end subroutine
+
+    recursive subroutine gbsv(n, kl, ku, nrhs, ab, ldab, ipiv, b, ldb, info)
+        integer(c_int64_t), intent(in) :: n, kl, ku, nrhs, ldab, ldb
+        complex(c_float_complex), intent(inout), target :: ab(*), b(*)
+        integer(c_int64_t), intent(inout), target :: ipiv(*)
+        integer(c_int64_t), intent(out), target :: info
+#if defined(__GFORTRAN__)
+        !gcc$ attributes no_arg_check :: ab, ipiv, b
+#elif defined(__INTEL_COMPILER)
+        !dec$ attributes no_arg_check :: ab, ipiv, b
+#elif defined(_CRAYFTN)
+        !dir$ ignore_tkr (r) ab, (r) ipiv, (r) b
+#else
+        !dir$ ignore_tkr (rdm) ab, (rdm) ipiv, (rdm) b, (dm) info
+#endif
+        call lapack_gbsv('gpulu_cgbsv', typed_gbsv, int(n, c_int64_t), int(kl, c_int64_t), &
+                         int(ku, c_int64_t), int(nrhs, c_int64_t), c_loc(ab), &
+                         int(ldab, c_int64_t), c_loc(ipiv), c_loc(b), int(ldb, c_int64_t), &
+                         section_of_int640(info))
+    end subroutine
 end module
 
 ! LAPACK's argument lists for complex(c_double_complex) and 32-bit integers.
@@ -28517,6 +29182,24 @@ module gpulu_impl_z_lapack_int32
         module procedure gesv
     end interface
     procedure(c_xgesv), bind(c, name='gpulu_zgesv') :: typed_gesv
+
+    public :: gpulu_zgbtrf
+    interface gpulu_zgbtrf
+        module procedure gbtrf
+    end interface
+    procedure(c_xgbtrf), bind(c, name='gpulu_zgbtrf') :: typed_gbtrf
+
+    public :: gpulu_zgbtrs
+    interface gpulu_zgbtrs
+        module procedure gbtrs
+    end interface
+    procedure(c_xgbtrs), bind(c, name='gpulu_zgbtrs') :: typed_gbtrs
+
+    public :: gpulu_zgbsv
+    interface gpulu_zgbsv
+        module procedure gbsv
+    end interface
+    procedure(c_xgbsv), bind(c, name='gpulu_zgbsv') :: typed_gbsv
 
 contains
 
@@ -28599,6 +29282,67 @@ contains
                              & c_int64_t), &
                          section_of_int320(info))
     end subroutine
+
+    recursive subroutine gbtrf(m, n, kl, ku, ab, ldab, ipiv, info)
+        integer(c_int32_t), intent(in) :: m, n, kl, ku, ldab
+        complex(c_double_complex), intent(inout), target :: ab(*)
+        integer(c_int32_t), intent(inout), target :: ipiv(*)
+        integer(c_int32_t), intent(out), target :: info
+#if defined(__GFORTRAN__)
+        !gcc$ attributes no_arg_check :: ab, ipiv
+#elif defined(__INTEL_COMPILER)
+        !dec$ attributes no_arg_check :: ab, ipiv
+#elif defined(_CRAYFTN)
+        !dir$ ignore_tkr (r) ab, (r) ipiv
+#else
+        !dir$ ignore_tkr (rdm) ab, (rdm) ipiv, (dm) info
+#endif
+        call lapack_gbtrf('gpulu_zgbtrf', typed_gbtrf, int(m, c_int64_t), int(n, c_int64_t), &
+                          int(kl, c_int64_t), int(ku, c_int64_t), c_loc(ab), &
+                          int(ldab, c_int64_t), c_loc(ipiv), section_of_int320(info))
+    end subroutine
+
+    recursive subroutine gbtrs(trans, n, kl, ku, nrhs, ab, ldab, ipiv, b, ldb, info)
+        character(len=*), intent(in) :: trans
+        integer(c_int32_t), intent(in) :: n, kl, ku, nrhs, ldab, ldb
+        complex(c_double_complex), intent(in), target :: ab(*)
+        integer(c_int32_t), intent(in), target :: ipiv(*)
+        complex(c_double_complex), intent(inout), target :: b(*)
+        integer(c_int32_t), intent(out), target :: info
+#if defined(__GFORTRAN__)
+        !gcc$ attributes no_arg_check :: ab, ipiv, b
+#elif defined(__INTEL_COMPILER)
+        !dec$ attributes no_arg_check :: ab, ipiv, b
+#elif defined(_CRAYFTN)
+        !dir$ ignore_tkr (r) ab, (r) ipiv, (r) b
+#else
+        !dir$ ignore_tkr (rdm) ab, (rdm) ipiv, (rdm) b, (dm) info
+#endif
+        call lapack_gbtrs('gpulu_zgbtrs', typed_gbtrs, GPULU_COMPLEX_DOUBLE, trans, &
+                          int(n, c_int64_t), int(kl, c_int64_t), int(ku, c_int64_t), &
+                          int(nrhs, c_int64_t), c_loc(ab), int(ldab, c_int64_t), c_loc(ipiv), &
+                          c_loc(b), int(ldb, c_int64_t), section_of_int320(info))
+    end subroutine
+
+    recursive subroutine gbsv(n, kl, ku, nrhs, ab, ldab, ipiv, b, ldb, info)
+        integer(c_int32_t), intent(in) :: n, kl, ku, nrhs, ldab, ldb
+        complex(c_double_complex), intent(inout), target :: ab(*), b(*)
+        integer(c_int32_t), intent(inout), target :: ipiv(*)
+        integer(c_int32_t), intent(out), target :: info
+#if defined(__GFORTRAN__)
+        !gcc$ attributes no_arg_check :: ab, ipiv, b
+#elif defined(__INTEL_COMPILER)
+        !dec$ attributes no_arg_check :: ab, ipiv, b
+#elif defined(_CRAYFTN)
+        !dir$ ignore_tkr (r) ab, (r) ipiv, (r) b
+#else
+        !dir$ ignore_tkr (rdm) ab, (rdm) ipiv, (rdm) b, (dm) info
+#endif
+        call lapack_gbsv('gpulu_zgbsv', typed_gbsv, int(n, c_int64_t), int(kl, c_int64_t), &
+                         int(ku, c_int64_t), int(nrhs, c_int64_t), c_loc(ab), &
+                         int(ldab, c_int64_t), c_loc(ipiv), c_loc(b), int(ldb, c_int64_t), &
+                         section_of_int320(info))
+    end subroutine
 end module
 
 ! LAPACK's argument lists for complex(c_double_complex) and 64-bit integers.
@@ -28630,6 +29374,24 @@ module gpulu_impl_z_lapack_int64
         module procedure gesv
     end interface
     procedure(c_xgesv), bind(c, name='gpulu_zgesv') :: typed_gesv
+
+    public :: gpulu_zgbtrf
+    interface gpulu_zgbtrf
+        module procedure gbtrf
+    end interface
+    procedure(c_xgbtrf), bind(c, name='gpulu_zgbtrf') :: typed_gbtrf
+
+    public :: gpulu_zgbtrs
+    interface gpulu_zgbtrs
+        module procedure gbtrs
+    end interface
+    procedure(c_xgbtrs), bind(c, name='gpulu_zgbtrs') :: typed_gbtrs
+
+    public :: gpulu_zgbsv
+    interface gpulu_zgbsv
+        module procedure gbsv
+    end interface
+    procedure(c_xgbsv), bind(c, name='gpulu_zgbsv') :: typed_gbsv
 
 contains
 
@@ -28710,6 +29472,67 @@ contains
         call lapack_gesv('gpulu_zgesv', typed_gesv, int(n, c_int64_t), int(nrhs, c_int64_t), &
                          c_loc(a), int(lda, c_int64_t), c_loc(ipiv), c_loc(b), int(ldb,&
                              & c_int64_t), &
+                         section_of_int640(info))
+    end subroutine
+
+    recursive subroutine gbtrf(m, n, kl, ku, ab, ldab, ipiv, info)
+        integer(c_int64_t), intent(in) :: m, n, kl, ku, ldab
+        complex(c_double_complex), intent(inout), target :: ab(*)
+        integer(c_int64_t), intent(inout), target :: ipiv(*)
+        integer(c_int64_t), intent(out), target :: info
+#if defined(__GFORTRAN__)
+        !gcc$ attributes no_arg_check :: ab, ipiv
+#elif defined(__INTEL_COMPILER)
+        !dec$ attributes no_arg_check :: ab, ipiv
+#elif defined(_CRAYFTN)
+        !dir$ ignore_tkr (r) ab, (r) ipiv
+#else
+        !dir$ ignore_tkr (rdm) ab, (rdm) ipiv, (dm) info
+#endif
+        call lapack_gbtrf('gpulu_zgbtrf', typed_gbtrf, int(m, c_int64_t), int(n, c_int64_t), &
+                          int(kl, c_int64_t), int(ku, c_int64_t), c_loc(ab), &
+                          int(ldab, c_int64_t), c_loc(ipiv), section_of_int640(info))
+    end subroutine
+
+    recursive subroutine gbtrs(trans, n, kl, ku, nrhs, ab, ldab, ipiv, b, ldb, info)
+        character(len=*), intent(in) :: trans
+        integer(c_int64_t), intent(in) :: n, kl, ku, nrhs, ldab, ldb
+        complex(c_double_complex), intent(in), target :: ab(*)
+        integer(c_int64_t), intent(in), target :: ipiv(*)
+        complex(c_double_complex), intent(inout), target :: b(*)
+        integer(c_int64_t), intent(out), target :: info
+#if defined(__GFORTRAN__)
+        !gcc$ attributes no_arg_check :: ab, ipiv, b
+#elif defined(__INTEL_COMPILER)
+        !dec$ attributes no_arg_check :: ab, ipiv, b
+#elif defined(_CRAYFTN)
+        !dir$ ignore_tkr (r) ab, (r) ipiv, (r) b
+#else
+        !dir$ ignore_tkr (rdm) ab, (rdm) ipiv, (rdm) b, (dm) info
+#endif
+        call lapack_gbtrs('gpulu_zgbtrs', typed_gbtrs, GPULU_COMPLEX_DOUBLE, trans, &
+                          int(n, c_int64_t), int(kl, c_int64_t), int(ku, c_int64_t), &
+                          int(nrhs, c_int64_t), c_loc(ab), int(ldab, c_int64_t), c_loc(ipiv), &
+                          c_loc(b), int(ldb, c_int64_t), section_of_int640(info))
+    end subroutine
+
+    recursive subroutine gbsv(n, kl, ku, nrhs, ab, ldab, ipiv, b, ldb, info)
+        integer(c_int64_t), intent(in) :: n, kl, ku, nrhs, ldab, ldb
+        complex(c_double_complex), intent(inout), target :: ab(*), b(*)
+        integer(c_int64_t), intent(inout), target :: ipiv(*)
+        integer(c_int64_t), intent(out), target :: info
+#if defined(__GFORTRAN__)
+        !gcc$ attributes no_arg_check :: ab, ipiv, b
+#elif defined(__INTEL_COMPILER)
+        !dec$ attributes no_arg_check :: ab, ipiv, b
+#elif defined(_CRAYFTN)
+        !dir$ ignore_tkr (r) ab, (r) ipiv, (r) b
+#else
+        !dir$ ignore_tkr (rdm) ab, (rdm) ipiv, (rdm) b, (dm) info
+#endif
+        call lapack_gbsv('gpulu_zgbsv', typed_gbsv, int(n, c_int64_t), int(kl, c_int64_t), &
+                         int(ku, c_int64_t), int(nrhs, c_int64_t), c_loc(ab), &
+                         int(ldab, c_int64_t), c_loc(ipiv), c_loc(b), int(ldb, c_int64_t), &
                          section_of_int640(info))
     end subroutine
 end module
@@ -29289,7 +30112,7 @@ module gpulu_mod
     public :: gpulu_progress, gpulu_set_progress, gpulu_copy_bytes, gpulu_shutdown
 
     public :: gpulu_matrix, gpulu_matrix_create, gpulu_matrix_wrap, gpulu_matrix_wrap_pointers
-    public :: gpulu_matrix_wrap_strided, gpulu_matrix_view
+    public :: gpulu_matrix_wrap_strided, gpulu_matrix_wrap_band, gpulu_matrix_view
     public :: gpulu_matrix_wrap_list, gpulu_matrix_wrap_pivots
     public :: gpulu_matrix_wrap_variable, gpulu_matrix_member_shape, gpulu_set_active
     public :: gpulu_matrix_destroy, gpulu_matrix_shape, gpulu_matrix_data
@@ -29301,15 +30124,19 @@ module gpulu_mod
     public :: gpulu_det, gpulu_logdet, gpulu_norm1, gpulu_rcond, gpulu_norm_inf, gpulu_rcond_inf
 
     public :: gpulu_sgetrf, gpulu_sgetrs, gpulu_sgetri, gpulu_sgesv
+    public :: gpulu_sgbtrf, gpulu_sgbtrs, gpulu_sgbsv
     public :: gpulu_sgetrf_batched, gpulu_sgetrs_batched
     public :: gpulu_sgetri_batched, gpulu_sgesv_batched
     public :: gpulu_dgetrf, gpulu_dgetrs, gpulu_dgetri, gpulu_dgesv
+    public :: gpulu_dgbtrf, gpulu_dgbtrs, gpulu_dgbsv
     public :: gpulu_dgetrf_batched, gpulu_dgetrs_batched
     public :: gpulu_dgetri_batched, gpulu_dgesv_batched
     public :: gpulu_cgetrf, gpulu_cgetrs, gpulu_cgetri, gpulu_cgesv
+    public :: gpulu_cgbtrf, gpulu_cgbtrs, gpulu_cgbsv
     public :: gpulu_cgetrf_batched, gpulu_cgetrs_batched
     public :: gpulu_cgetri_batched, gpulu_cgesv_batched
     public :: gpulu_zgetrf, gpulu_zgetrs, gpulu_zgetri, gpulu_zgesv
+    public :: gpulu_zgbtrf, gpulu_zgbtrs, gpulu_zgbsv
     public :: gpulu_zgetrf_batched, gpulu_zgetrs_batched
     public :: gpulu_zgetri_batched, gpulu_zgesv_batched
 end module gpulu_mod

@@ -8,6 +8,7 @@
         call far_rank_4(1)
         call far_rank_4(2)
         call lapack_lists()
+        call far_bands()
         call far_handles()
         call far_det()
         call far_pivots_of_a_batch()
@@ -169,6 +170,60 @@
         call check(inverts(a0(:, :, 1), a(:, :, 1)) .and. nint(real(b(1, 3, 1))) == 12, 'getri')
         call check(all(is_nan(b(:, 4, 1))), 'getrs with a zero pivot')
     end subroutine lapack_lists
+
+    ! Each plane of ab0 holds a band of order 12 in its first six rows.
+    subroutine far_bands()
+        integer, parameter :: kl = 2, ku = 1
+        ELEMENT, dimension(12, 12, 3) :: ab0, b0, ab, b
+        ELEMENT, pointer :: far_ab(:, :, :), far_b(:, :, :), far_copies(:, :, :)
+        integer, pointer :: far(:, :)
+        type(gpulu_context) :: context
+        type(gpulu_matrix) :: lu, x
+        integer :: ints(13, 3), by_lists(13, 3), k
+
+        call now('far bands')
+        call fill(ab0)
+        call fill(b0)
+        call send(ab0, far_ab)
+        call send(b0, far_b)
+        call make_integers(far)
+        call xgbsv(12, kl, ku, 2, far_ab, 12, far, far_b, 12, far(13, 1))
+        call xgbtrf(12, 12, kl, ku, far_ab(:, :, 2), 12, far(:, 2), far(13, 2))
+        call xgbtrs('C', 12, kl, ku, 2, far_ab(:, :, 2), 12, far(:, 2), far_b(:, :, 2), 12, &
+                    far(13, 3))
+        call fetch(far_b, b)
+        call fetch_integers(far, by_lists)
+        call check(all(by_lists(13, :) == 0), 'info')
+        call check(solves(from_band(ab0(:, :, 1), 12, kl, ku), b(:, :2, 1), b0(:, :2, 1)), 'gbsv')
+        call check(solves(from_band(ab0(:, :, 2), 12, kl, ku), b(:, :2, 2), b0(:, :2, 2), 'C'), &
+                   'gbtrf and gbtrs')
+
+        call send(ab0, far_copies)
+        call make_integers(far)
+        call gpulu_context_create(context)
+        call gpulu_matrix_wrap_band(lu, context, type_code, 12, 12, kl, ku, &
+                                    c_loc(far_ab(1, 1, 1)), 1, 12, 3, 144)
+        call gpulu_matrix_wrap(x, context, far_b(:, 3:4, :))
+        call gpulu_upload(lu, far_copies(:6, :, :))
+        call gpulu_gesv(lu, x)
+        call gpulu_get_pivots(lu, far(:12, :))
+        call gpulu_get_info(lu, far(13, :))
+        call gpulu_download(lu, far_copies(7:, :, :))
+        call gpulu_matrix_destroy(x)
+        call gpulu_matrix_destroy(lu)
+        call gpulu_context_destroy(context)
+        call fetch(far_b, b)
+        do k = 1, 3
+            call check(solves(from_band(ab0(:, :, k), 12, kl, ku), b(:, 3:4, k), b0(:, 3:4, k)), &
+                       'gesv on a handle')
+        end do
+        call fetch_integers(far, ints)
+        call check(all(ints(:, :2) == by_lists(:, :2)), 'the pivots and info of a handle')
+        call fetch(far_ab, ab)
+        call fetch(far_copies, b)
+        call check(all(same(b(7:, :, :), ab(:6, :, :))), 'download')
+        call check(all(same(ab(7:, :, :), ab0(7:, :, :))), 'wrote below ab')
+    end subroutine far_bands
 
     subroutine far_handles()
         use far_memory

@@ -11,7 +11,7 @@
 
 #include "far_memory.h"
 
-enum { ARENA_BYTES = 4 << 20, MOST_ARGUMENTS = 10 };
+enum { ARENA_BYTES = 4 << 20, MOST_ARGUMENTS = 12 };
 static char *arena;
 static size_t used;
 
@@ -64,9 +64,9 @@ bool address_went_straight_to_c(void)
     return seen && !copied;
 }
 
-/* Every wrapped function takes at most ten integers and pointers, so one type passes them on. */
+/* Every wrapped function takes at most twelve integers and pointers, so one type passes them on. */
 typedef int function(intptr_t, intptr_t, intptr_t, intptr_t, intptr_t, intptr_t, intptr_t, intptr_t,
-                     intptr_t, intptr_t);
+                     intptr_t, intptr_t, intptr_t, intptr_t);
 
 static int forward(function *real, const char *name, int count, const intptr_t *x)
 {
@@ -77,7 +77,7 @@ static int forward(function *real, const char *name, int count, const intptr_t *
         }
     }
     protect(PROT_READ | PROT_WRITE);
-    int status = real(x[0], x[1], x[2], x[3], x[4], x[5], x[6], x[7], x[8], x[9]);
+    int status = real(x[0], x[1], x[2], x[3], x[4], x[5], x[6], x[7], x[8], x[9], x[10], x[11]);
     protect(PROT_NONE);
     return status;
 }
@@ -85,14 +85,16 @@ static int forward(function *real, const char *name, int count, const intptr_t *
 #define WRAP(name, count)                                                                          \
     function __real_gpulu_##name, __wrap_gpulu_##name;                                             \
     int __wrap_gpulu_##name(intptr_t a, intptr_t b, intptr_t c, intptr_t d, intptr_t e,            \
-                            intptr_t f, intptr_t g, intptr_t h, intptr_t i, intptr_t j)            \
+                            intptr_t f, intptr_t g, intptr_t h, intptr_t i, intptr_t j,            \
+                            intptr_t k, intptr_t l)                                                \
     {                                                                                              \
-        const intptr_t x[MOST_ARGUMENTS] = {a, b, c, d, e, f, g, h, i, j};                         \
+        const intptr_t x[MOST_ARGUMENTS] = {a, b, c, d, e, f, g, h, i, j, k, l};                   \
         return forward(__real_gpulu_##name, #name, count, x);                                      \
     }
 
 /* CMakeLists.txt reads this list. */
 WRAP(matrix_wrap_strided, 10)
+WRAP(matrix_wrap_band, 12)
 WRAP(matrix_wrap_list, 8)
 WRAP(matrix_wrap_pivots, 3)
 WRAP(upload_strided, 5)
@@ -133,6 +135,18 @@ WRAP(zgetrf, 7)
 WRAP(zgetrs, 9)
 WRAP(zgetri, 6)
 WRAP(zgesv, 9)
+WRAP(sgbtrf, 9)
+WRAP(sgbtrs, 11)
+WRAP(sgbsv, 11)
+WRAP(dgbtrf, 9)
+WRAP(dgbtrs, 11)
+WRAP(dgbsv, 11)
+WRAP(cgbtrf, 9)
+WRAP(cgbtrs, 11)
+WRAP(cgbsv, 11)
+WRAP(zgbtrf, 9)
+WRAP(zgbtrs, 11)
+WRAP(zgbsv, 11)
 WRAP(sgetrf_batched, 8)
 WRAP(sgetrs_batched, 10)
 WRAP(sgetri_batched, 9)

@@ -11,6 +11,7 @@
         call block_cases()
         call pivoting_cases()
         call layout_cases()
+        call band_cases()
     end subroutine run
 
 #include "array_cases.inc"
@@ -23,3 +24,4 @@
 #include "block_cases.inc"
 #include "pivoting_cases.inc"
 #include "layout_cases.inc"
+#include "band_cases.inc"

@@ -46,6 +46,20 @@
         end do
     end function identity
 
+    ! The m-row matrix that `ab` holds in LAPACK's band storage.
+    function from_band(ab, m, kl, ku) result(a)
+        ELEMENT, intent(in) :: ab(:, :)
+        integer, intent(in) :: m, kl, ku
+        ELEMENT :: a(m, size(ab, 2))
+        integer :: i, j
+        a = 0
+        do j = 1, size(ab, 2)
+            do i = max(1, j - ku), min(m, j + kl)
+                a(i, j) = ab(kl + ku + 1 + i - j, j)
+            end do
+        end do
+    end function from_band
+
     logical function solves(a, x, b, trans)
         ELEMENT, intent(in) :: a(:, :), x(:, :), b(:, :)
         character, intent(in), optional :: trans
