@@ -40,16 +40,16 @@ static struct {
 
 static bool is_loaded(void)
 {
-    const magma_library *library = magma_open();
-    if (library != NULL && queue == NULL) {
+    const magma_library *magma = magma_open();
+    if (magma != NULL && queue == NULL) {
         FIND(dgetrf_batched);
         FIND(dgesv_batched);
         FIND(dgetri_outofplace_batched);
         FIND(dgetrf_vbatched_max_nocheck_work);
-        stream = library->stream;
-        queue = library->queue;
+        stream = magma->stream;
+        queue = magma->queue;
     }
-    return library != NULL;
+    return magma != NULL;
 }
 
 static bool takes(const problem *p)

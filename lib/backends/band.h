@@ -9,6 +9,7 @@
 typedef enum band_operation {
     BAND_GETRF, /* with the info, as compute_info gives it */
     BAND_GETRS,
+    BAND_GESV,       /* with one right-hand side, which a failed member keeps */
     BAND_INFO,       /* of factors, from all their entries */
     BAND_SUMS,       /* of the moduli in each column, or with `trans` set in each row */
     BAND_TAKE_STEP,  /* all that factoring the next columns changes */
@@ -30,6 +31,7 @@ typedef struct band_job {
     pivots p;
     int32_t *info;
     double *sums;
+    void *room; /* for gesv: as many elements as b has */
     gpulu_trans trans;
     bool searches;         /* for pivots */
     int64_t top, left;     /* of the window, in A */

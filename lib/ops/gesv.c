@@ -1,5 +1,5 @@
 /* gesv: factor A, and solve for B. */
-#include "ops/common.h"
+#include "ops/band/band.h"
 
 static bool one_kernel_applies(const task *t)
 {
@@ -14,6 +14,7 @@ static void one_kernel_run(const task *t, const chunk *k)
 }
 
 static const variant variants[] = {
+    {"band", band_gesv_applies, band_gesv_workspace, band_gesv_run, NULL},
     {"one kernel", one_kernel_applies, finds_members, one_kernel_run, NULL},
     {"composed", always, NULL, NULL, STEPS(&getrf_operation, &getrs_operation)},
     {0},

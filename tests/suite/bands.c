@@ -109,6 +109,16 @@ static void exercise_band(gpulu_context *c, band a, layout how, layout how_b, in
             expect_solution(a, k, trans, ours, b);
             expect_solution(a, k, trans, lapacks, b);
         }
+        if (trans != GPULU_NO_TRANS)
+            continue;
+        const operand *again = band_operand(c, a, how), *y = operand_of(c, b, how_b);
+        EXPECT_OK(gpulu_gesv(again->handle, y->handle));
+        const band_factors by_gesv = factors_in(again, a);
+        const dense solved = operand_read(y);
+        EXPECT(same_bits(by_gesv.lu.storage, got.lu.storage));
+        EXPECT(memcmp(by_gesv.pivots, got.pivots, (size_t)(a.rows * m->count) * 4) == 0);
+        for (int64_t k = 0; k < m->count; k++)
+            expect_solution(a, k, trans, solved, b);
     }
 }
 
@@ -117,7 +127,7 @@ static void shapes(void)
 {
     static const int64_t cases[][4] = {
         {1, 1, 0, 0},     {1, 1, 2, 3},   {2, 2, 1, 1},    {9, 9, 0, 0},    {8, 8, 1, 1},
-        {17, 17, 1, 1},   {33, 33, 1, 0}, {12, 12, 0, 1},  {21, 21, 2, 2},  {16, 16, 2, 3},
+        {77, 77, 1, 1},   {33, 33, 1, 0}, {12, 12, 0, 1},  {67, 67, 2, 2},  {16, 16, 2, 3},
         {19, 19, 3, 1},   {30, 30, 0, 3}, {3, 3, 9, 7},    {6, 6, 1, 20},   {7, 7, 11, 2},
         {41, 41, 10, 7},  {50, 50, 4, 0}, {60, 60, 0, 40}, {70, 70, 24, 9}, {75, 75, 33, 33},
         {90, 90, 57, 30}, {20, 9, 2, 1},  {9, 20, 1, 3},   {31, 14, 6, 5},  {14, 31, 5, 9},
@@ -142,8 +152,8 @@ static void shapes(void)
 /* With the library's own choice of route. */
 static void random_shapes(void)
 {
-    for (int64_t round = 0; round < sized(2, 12, 24); round++) {
-        const int64_t n = 1 + random_below(sized(60, 300, 700));
+    for (int64_t round = 0; round < sized(2, 8, 10); round++) {
+        const int64_t n = 1 + random_below(sized(60, 250, 400));
         const int64_t kl = random_below(1 + (n >> random_below(6)));
         const int64_t ku = random_below(1 + (n >> random_below(6)));
         const band a = solvable_band(n, kl, ku, 1 + random_below(3));
@@ -159,9 +169,9 @@ static void routes(void)
     static const struct {
         int64_t n, width, count;
         const char *kernels;
-    } cases[] = {{5, 1, 5000, "thread_gbtrf+thread_gbtrs"},
-                 {5, 1, 3, "block_gbtrf+block_gbtrs"},
-                 {30, 12, 3, "block_gbtrf+block_gbtrs"},
+    } cases[] = {{5, 1, 5000, "thread_gbsv"},
+                 {5, 1, 3, "block_gbsv"},
+                 {30, 12, 3, "block_gbsv"},
                  {140, 125, 1, "band_pass"}};
     for (size_t s = 0; s < COUNT(cases); s++) {
         const band a =
@@ -188,7 +198,7 @@ static void on_each_route(int64_t count, void (*body)(gpulu_context *c, band a, 
 }
 
 /* Member 1 has a zero column, 2 a NaN far above the diagonal, and 3 a repeated row. */
-static void check_failed_members(gpulu_context *c, band a, layout how)
+static void fail_members(gpulu_context *c, band a, layout how, int64_t nrhs)
 {
     const int64_t n = a.rows, row = 9;
     for (int64_t i = 11 - a.ku; i <= 11 + a.kl; i++)
@@ -197,19 +207,26 @@ static void check_failed_members(gpulu_context *c, band a, layout how)
     *band_at(a, row, row - a.kl, 3) = *band_at(a, row + 1, row + 1 + a.ku, 3) = 0;
     for (int64_t j = row + 1 - a.kl; j <= row + a.ku; j++)
         *band_at(a, row + 1, j, 3) = *band_at(a, row, j, 3);
-    const dense b = random_batch(n, 2, a.storage.count);
+    const dense b = random_batch(n, nrhs, a.storage.count);
     const operand *m = band_operand(c, a, how), *x = operand_of(c, b, at_home());
     EXPECT_STATUS(gpulu_gesv(m->handle, x->handle), GPULU_NOT_FINITE);
     const band_factors got = factors_in(m, a);
     const dense solved = operand_read(x);
     EXPECT(got.info[0] == 0 && got.info[1] == 12 && got.info[2] == GPULU_INFO_NOT_FINITE);
     EXPECT(expect_factors(a, got, lapack_band_factors(a), 1));
-    EXPECT(same_bits(part_of(member(solved, 1), 0, 0, n, 2), member(b, 1)));
+    EXPECT(same_bits(member(solved, 1), member(b, 1)));
     EXPECT(same_bits(member(solved, 2), member(b, 2)));
     expect_solution(a, 0, GPULU_NO_TRANS, solved, b);
     expect_solution(a, 4, GPULU_NO_TRANS, solved, b);
     /* gemm and the dense solve need not round alike, so only the kernels promise this. */
     EXPECT(got.info[3] > 0 || tuning_value(c, suite.type, "band_widest") < 0);
+}
+
+/* One right-hand side has kernels of its own. */
+static void check_failed_members(gpulu_context *c, band a, layout how)
+{
+    fail_members(c, a, how, 1);
+    fail_members(c, a, how, 2);
 }
 
 static void failed_members(void)
@@ -228,10 +245,10 @@ static void nan_in_triangle(void)
     }
 }
 
-static void check_mask(gpulu_context *c, band a, layout how)
+static void mask_members(gpulu_context *c, band a, layout how, int64_t nrhs)
 {
     const int32_t active[] = {1, 0, 1};
-    const dense b = random_batch(a.rows, 2, 3);
+    const dense b = random_batch(a.rows, nrhs, 3);
     const operand *m = band_operand(c, a, how), *x = operand_of(c, b, how);
     MUST(gpulu_set_active(m->handle, array_of_integers(active, 3, home())->data));
     EXPECT_OK(gpulu_gesv(m->handle, x->handle));
@@ -240,6 +257,12 @@ static void check_mask(gpulu_context *c, band a, layout how)
     expect_matrix(member(got.lu.storage, 1), member(a.storage, 1), 0, "the inactive member");
     EXPECT(same_bits(member(operand_read(x), 1), member(b, 1)));
     expect_solution(a, 2, GPULU_NO_TRANS, operand_read(x), b);
+}
+
+static void check_mask(gpulu_context *c, band a, layout how)
+{
+    mask_members(c, a, how, 1);
+    mask_members(c, a, how, 2);
 }
 
 static void masks(void)

@@ -69,7 +69,7 @@ bool cpu_takes_band(const queue *q, const band_job *job)
 {
     const tuning *t = tuned(q, job->a);
     const int64_t width = job->lower + job->upper;
-    if (width > t->band_widest)
+    if (width > t->band_widest || job->operation == BAND_GESV)
         return false;
     return job->operation == BAND_GETRF ? job->lower < t->band_wide
                                         : width < t->band_wide || job->b.cols < t->band_step;

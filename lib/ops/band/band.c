@@ -1,4 +1,5 @@
-/* getrf and getrs of bands: by the backend's kernel if it has one, and otherwise by windows. */
+/* getrf, getrs and gesv of bands: by the backend's kernel if it has one, and otherwise by windows.
+ */
 #include "ops/band/band.h"
 
 band_job band_job_of(const task *t, const chunk *k, band_operation op)
@@ -117,4 +118,31 @@ static void solve_piece(const task *t, const chunk *k, view b)
 void band_getrs_run(const task *t, const chunk *k)
 {
     for_each_piece(t, k, solve_piece);
+}
+
+static band_job gesv_job(const task *t, const chunk *k)
+{
+    band_job job = band_job_of(t, k, BAND_GESV);
+    job.b = k ? k->b : t->request->operands[OPERAND_B].v;
+    job.room = t->memory;
+    return job;
+}
+
+bool band_gesv_applies(const task *t)
+{
+    return is_band(t) && !t->staged[OPERAND_B] && t->request->trans == GPULU_NO_TRANS &&
+           t->request->operands[OPERAND_B].v.cols == 1 && has_kernel(t, gesv_job(t, NULL));
+}
+
+void band_gesv_workspace(const task *t, workspace_needs *needs)
+{
+    finds_any_layout(t, needs);
+    needs->kernel_key = (uint64_t)band_job_of(t, NULL, BAND_GESV).lower;
+    raise_to(&needs->bytes, view_bytes(packed(t->a.type, NULL, t->a.cols, 1, t->chunk)));
+}
+
+void band_gesv_run(const task *t, const chunk *k)
+{
+    run(t, gesv_job(t, k));
+    mark_failed(t, k, k->b);
 }

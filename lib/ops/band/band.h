@@ -17,6 +17,10 @@ void band_getrf_workspace(const task *t, workspace_needs *needs);
 void band_getrf_run(const task *t, const chunk *k);
 void band_getrs_workspace(const task *t, workspace_needs *needs);
 void band_getrs_run(const task *t, const chunk *k);
+/* With one right-hand side, a kernel can take it through L while it factors. */
+bool band_gesv_applies(const task *t);
+void band_gesv_workspace(const task *t, workspace_needs *needs);
+void band_gesv_run(const task *t, const chunk *k);
 void band_info_run(const task *t, const chunk *k);
 /* For an algorithm that solves for column-major vectors of its own, perhaps in failed members too.
  * The solve's workspace comes after the first `offset` bytes of t->memory. */

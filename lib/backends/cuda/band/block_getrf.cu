@@ -5,7 +5,8 @@
  * step, the first warp factors the panel in its registers, with a lane for each row. Then each
  * thread takes a later column through the swaps, the solve and the update, and moves it up by STEP
  * rows. That leaves room at the bottom, where the finished rows of U are exchanged for new rows of
- * A. The columns form a ring, in which new ones take the panel's place. */
+ * A. The columns form a ring, in which new ones take the panel's place. In a gesv, the
+ * right-hand side is one more column. */
 #include "band/members.cuh"
 
 namespace
@@ -31,7 +32,8 @@ __host__ DEVICE int padded_height(int64_t lower)
 __host__ DEVICE int64_t window_elements(const band_job &job)
 {
     const int64_t height = padded_height(job.lower);
-    return height * STEP + (height + 1) * (job.lower + job.upper + STEP);
+    return height * STEP +
+           (height + 1) * (job.lower + job.upper + STEP + (job.operation == BAND_GESV));
 }
 
 template <typename T, int ROWS> struct band_window {
@@ -55,6 +57,11 @@ template <typename T, int ROWS> struct band_window {
     {
         const int slot = first_slot + c;
         return panel_row(pitch - 1) + (slot < slots ? slot : slot - slots) * pitch;
+    }
+
+    DEVICE T *side() const
+    {
+        return panel_row(pitch - 1) + slots * pitch;
     }
 
     DEVICE bool is_given(int i, int j) const
@@ -90,6 +97,19 @@ template <typename T, int ROWS> struct band_window {
             if (is_given(i + STEP, j + STEP))
                 prefetch(&a(i + STEP, j + STEP));
         }
+    }
+
+    /* The same for the right-hand side b, whose finished entries go to y. */
+    DEVICE void exchange_side(const matrix<T> &b, T *y) const
+    {
+        for (int i = thread_index(); k == 0 && i < lower; i += thread_count())
+            copy_async(side() + i, &b(i, 0));
+        const int r = thread_index(), done = k - STEP + r, i = k + lower + r;
+        if (r >= STEP)
+            return;
+        if ((unsigned)done < (unsigned)a.rows)
+            y[done] = side()[lower + r];
+        copy_async(side() + lower + r, &b(i, 0), i < a.rows);
     }
 
     /* Swaps only relabel the lanes' rows. Returns the info of these columns. */
@@ -212,9 +232,11 @@ __global__ void __launch_bounds__(MOST_THREADS) block_gbtrf(band_arguments in)
     window w = {member_or_none<T>(in.a, blockIdx.x), lower, upper, lower + upper + STEP,
                 padded_height(lower) + 1};
     const bool factors_panels = uniform(warp_index()) == 0;
+    const bool solves = in.operation == BAND_GESV;
     int info = 0;
     if (!w.a.data)
         return;
+    const matrix<T> b = solves ? find_member<T>(in.b, blockIdx.x) : matrix<T>{};
     if (thread_index() == 0)
         window::head().is_not_finite = 0;
     for (int e = thread_index(); e < (int)window_elements(in); e += thread_count())
@@ -224,6 +246,8 @@ __global__ void __launch_bounds__(MOST_THREADS) block_gbtrf(band_arguments in)
 #pragma unroll 1
     for (;; w.k += STEP) {
         w.exchange();
+        if (solves)
+            w.exchange_side(b, in_global((T *)in.room + blockIdx.x * in.a.rows));
         finish_copies();
         __syncthreads();
         if (w.k >= min(w.a.rows, w.a.cols))
@@ -231,8 +255,9 @@ __global__ void __launch_bounds__(MOST_THREADS) block_gbtrf(band_arguments in)
         if (factors_panels)
             info = graver(info, w.factor_panel(in.p.data + blockIdx.x * in.p.stride, in.searches));
         __syncthreads();
-        for (int c = STEP + thread_index(); c < min(w.slots, w.a.cols - w.k); c += thread_count())
-            w.update(w.column(c));
+        const int end = max(STEP, min(w.slots, w.a.cols - w.k));
+        for (int c = STEP + thread_index(); c < end + solves; c += thread_count())
+            w.update(c < end ? w.column(c) : w.side());
         __syncthreads();
         w.first_slot += w.first_slot + STEP < w.slots ? STEP : STEP - w.slots;
     }
@@ -258,8 +283,9 @@ bool fits(const launcher *on, const band_job *job)
 cudaError_t launch_job(const launcher *on, const band_job *job)
 {
     const int64_t height = job->lower + STEP;
+    const int64_t columns = job->lower + job->upper + (job->operation == BAND_GESV);
     const int64_t threads =
-        band_threads(on, job->a.count, shared_bytes(job), job->lower + job->upper, MOST_THREADS);
+        band_threads(on, job->a.count, shared_bytes(job), columns, MOST_THREADS);
     return with_type(job->a.type, [&](auto zero) {
         using T = decltype(zero);
         return launch(height <= 32   ? block_gbtrf<T, 1>

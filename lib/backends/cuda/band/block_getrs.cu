@@ -1,5 +1,5 @@
-/* getrs of a band. A block owns one right-hand side, and goes through each triangle a column at a
- * time, with a thread for each of the entries that the column changes.
+/* getrs of a band. A block owns one right-hand side, and goes through each triangle with a thread
+ * for each of the entries that a column changes.
  *
  * Those entries lie in a ring in shared memory. The factors and the entries to come are loaded a
  * tile of columns ahead. A triangle's steps are counted from 0, whichever way it is gone through.
@@ -18,7 +18,6 @@ struct solve_arguments : band_arguments {
 };
 
 template <typename T> struct alignas(16) solve_head {
-    divisor<T> divisors[WIDEST_TILE];
     T solved[WIDEST_TILE];
     T by_warp[MOST_THREADS / 32];
     int pivots[2][WIDEST_TILE];
@@ -32,6 +31,8 @@ template <typename T, triangle PART, bool TRANSPOSED> struct band_triangle {
 
     const solve_arguments &in;
     matrix<T> a;
+    const T *from; /* the right-hand side */
+    int64_t from_step;
     T *x;
     const int32_t *pivots;
     int n = a.cols;
@@ -66,7 +67,7 @@ template <typename T, triangle PART, bool TRANSPOSED> struct band_triangle {
     DEVICE void load_entries(int first, int end) const
     {
         for (int step = first + thread_index(); step < end; step += thread_count())
-            copy_async(&entry(step), &in_x(step), step < n);
+            copy_async(&entry(step), in_global(from + row_of(step) * from_step), step < n);
     }
 
     DEVICE void load_tile(int turn, int first) const
@@ -88,34 +89,66 @@ template <typename T, triangle PART, bool TRANSPOSED> struct band_triangle {
                        pivots + row_of(first + thread_index()));
     }
 
-    /* What would otherwise lengthen each step is done for the whole tile at once. */
-    DEVICE void prepare_tile(int turn, int first, int count) const
-    {
-        const int c = thread_index();
-        if (c < count && PART == LOWER)
-            head().pivots[turn][c] = pivot_distance(in, head().pivots[turn][c], row_of(first + c));
-        if (c < count && PART == UPPER)
-            head().divisors[c] = prepare_divisor(applied(factors(turn, c)[0]));
-    }
-
     DEVICE T applied(T factor) const
     {
         return TRANSPOSED ? conjugated(factor, in.trans == GPULU_CONJ_TRANS) : factor;
     }
 
+    /* The first warp solves for the tile's own entries. Then each later one takes them all. */
+    DEVICE void solve_upper_tile(int turn, int first, int count) const
+    {
+        if (uniform(warp_index()) == 0) {
+            const int lane = min(lane_index(), count - 1);
+            const divisor<T> by = prepare_divisor(applied(factors(turn, lane)[0]));
+            T own = entry(first + lane);
+#pragma unroll 4
+            for (int c = 0; c < count - 1; c++) {
+                const T solved = shuffled(divided(own, by), c);
+                if (lane > c && lane - c <= reach)
+                    own = minus_product(own, applied(factors(turn, c)[lane - c]), solved);
+            }
+            if (lane_index() < count)
+                head().solved[lane] = divided(own, by);
+        }
+        __syncthreads();
+        for (int e = count + thread_index(); e < count + reach; e += thread_count()) {
+            T own = entry(first + e);
+#pragma unroll 4
+            for (int c = 0; c < count; c++)
+                if (e - c <= reach)
+                    own = minus_product(own, applied(factors(turn, c)[e - c]), head().solved[c]);
+            entry(first + e) = own;
+        }
+    }
+
+    /* Swaps come between the columns of L, so those go one at a time. */
+    DEVICE void solve_lower_tile(int turn, int first, int count) const
+    {
+        int *distances = head().pivots[turn];
+        if (const int c = thread_index(); c < count)
+            distances[c] = pivot_distance(in, distances[c], row_of(first + c));
+        __syncthreads();
+#pragma unroll 1
+        for (int c = 0; c < count; c++) {
+            if constexpr (SUMS)
+                sum_entries_behind(turn, c, first + c);
+            else
+                change_entries_ahead(turn, c, first + c);
+            __syncthreads();
+        }
+    }
+
     DEVICE void change_entries_ahead(int turn, int c, int step) const
     {
-        const int distance = PART == LOWER ? head().pivots[turn][c] : 0;
-        const T displaced = entry(step);
-        const T solved =
-            PART == LOWER ? entry(step + distance) : divided(displaced, head().divisors[c]);
+        const int distance = head().pivots[turn][c];
+        const T displaced = entry(step), solved = entry(step + distance);
         const T *column = factors(turn, c);
         if (distance != 0)
             __syncthreads();
 #pragma unroll 1
         for (int d = 1 + thread_index(); d <= reach; d += thread_count()) {
             T &own = entry(step + d);
-            own = minus_product(d == distance ? displaced : own, applied(column[d]), solved);
+            own = minus_product(d == distance ? displaced : own, column[d], solved);
         }
         if (thread_index() == 0)
             head().solved[c] = solved;
@@ -162,16 +195,10 @@ template <typename T, triangle PART, bool TRANSPOSED> struct band_triangle {
             __syncthreads();
             if (first + count < n)
                 load_tile(turn ^ 1, first + count);
-            prepare_tile(turn, first, count);
-            __syncthreads();
-#pragma unroll 1
-            for (int c = 0; c < count; c++) {
-                if constexpr (SUMS)
-                    sum_entries_behind(turn, c, first + c);
-                else
-                    change_entries_ahead(turn, c, first + c);
-                __syncthreads();
-            }
+            if constexpr (PART == UPPER)
+                solve_upper_tile(turn, first, count);
+            else
+                solve_lower_tile(turn, first, count);
             store_tile(first, count);
         }
         __syncthreads();
@@ -182,13 +209,18 @@ template <typename T, bool TRANSPOSED>
 __global__ void __launch_bounds__(MOST_THREADS) block_gbtrs(solve_arguments in)
 {
     const int64_t k = blockIdx.x / (unsigned)in.b.cols;
-    if (is_skipped(in.b, k))
+    const bool is_gesv = in.operation == BAND_GESV;
+    if (is_gesv ? is_skipped(in.a, k) || in.info[k] != 0 : is_skipped(in.b, k))
         return;
     const matrix<T> a = find_member<T>(in.a, k);
     T *x = &find_member<T>(in.b, k)(0, blockIdx.x % (unsigned)in.b.cols);
+    const T *from = is_gesv ? (const T *)in.room + k * a.rows : x;
+    const int64_t step = is_gesv ? 1 : in.b.step;
     const int32_t *pivots = in.p.data + k * in.p.stride;
-    band_triangle<T, TRANSPOSED ? UPPER : LOWER, TRANSPOSED>{in, a, x, pivots}.solve();
-    band_triangle<T, TRANSPOSED ? LOWER : UPPER, TRANSPOSED>{in, a, x, pivots}.solve();
+    if (!is_gesv) /* whose getrf has done L */
+        band_triangle<T, TRANSPOSED ? UPPER : LOWER, TRANSPOSED>{in, a, from, step, x, pivots}
+            .solve();
+    band_triangle<T, TRANSPOSED ? LOWER : UPPER, TRANSPOSED>{in, a, from, step, x, pivots}.solve();
 }
 
 int64_t ring_entries(const band_job *job)

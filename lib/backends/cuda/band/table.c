@@ -30,6 +30,20 @@ static bool suits_block_solves(const tuning *t, const band_job *job)
 extern const band_kernel thread_band_kernel, block_gbtrf_kernel, block_gbtrs_kernel,
     band_pass_kernel;
 
+/* In a gesv, the first of these also takes b through L, and the second does only U. */
+static bool both_fit(const launcher *on, const band_job *job)
+{
+    return block_gbtrf_kernel.fits(on, job) && block_gbtrs_kernel.fits(on, job);
+}
+
+static cudaError_t launch_both(const launcher *on, const band_job *job)
+{
+    const cudaError_t error = block_gbtrf_kernel.launch(on, job);
+    return error != cudaSuccess ? error : block_gbtrs_kernel.launch(on, job);
+}
+
+static const band_kernel block_gbsv_kernel = {both_fit, launch_both};
+
 /* clang-format off */
 static const struct row {
     const char *name;
@@ -41,6 +55,8 @@ static const struct row {
     {"block_gbtrf",  BAND_GETRF, suits_blocks,       &block_gbtrf_kernel},
     {"thread_gbtrs", BAND_GETRS, suits_threads,      &thread_band_kernel},
     {"block_gbtrs",  BAND_GETRS, suits_block_solves, &block_gbtrs_kernel},
+    {"thread_gbsv",  BAND_GESV,  suits_threads,      &thread_band_kernel},
+    {"block_gbsv",   BAND_GESV,  suits_blocks,       &block_gbsv_kernel},
 };
 /* clang-format on */
 
@@ -61,8 +77,7 @@ bool cuda_takes_band(const queue *q, const band_job *job)
 void cuda_run_band(const queue *q, const band_job *job)
 {
     static const struct row pass = {.name = "band_pass", .kernel = &band_pass_kernel};
-    const bool has_row = job->operation == BAND_GETRF || job->operation == BAND_GETRS;
-    const struct row *r = has_row ? row_for(q, job) : &pass;
+    const struct row *r = job->operation <= BAND_GESV ? row_for(q, job) : &pass;
     if (stopped(q))
         return;
     note_kernel(q->engine, r->name);

@@ -1,8 +1,7 @@
-/* getrf and getrs of the narrowest bands, in large batches. A thread owns a member, or for getrs
- * one right-hand side, and keeps the little that later columns need in its registers.
+/* getrf, getrs and gesv of narrow bands. A thread owns a member, or for getrs one right-hand side,
+ * and keeps the little that later columns need in its registers.
  *
- * The kernels are compiled for kl = ku = B, and pad a narrower band with zeros. A block is one
- * warp, which loads the next tile of columns while it works on this one. */
+ * The kernels are compiled for kl = ku = B, and pad a narrower band with zeros. */
 #include "band/lane_tiles.cuh"
 #include "gpulu_device/thread.cuh"
 
@@ -10,46 +9,8 @@ namespace
 {
 
 constexpr int WIDEST = 3;
-
-/* Columns in a tile. It is at least B. */
-template <typename T, int B> constexpr int TILE_COLUMNS = B == 1 && sizeof(T) < 16 ? 8 : 4;
-
-/* A lane's band matrix. A tile of it has a row for each diagonal, from TOP above the main one. */
-template <typename T> struct lane_band {
-    const band_arguments &in;
-    T *data;
-
-    /* Moves the columns from `first` on, but only their diagonals from `above` to `below`. */
-    template <bool STORES, int TOP, int ROWS, int COLS>
-    DEVICE void move(lane_tiles<T, ROWS, COLS> &tiles, int first, int above, int below) const
-    {
-        const view &a = in.a;
-        T *start = data ? data + ((first - TOP) * a.step + first * a.ld) : nullptr;
-        tiles.template move<STORES>(
-            {start, a.step, a.step + a.ld, is_interleaved(&a)}, [&](int r, int c) {
-                const int j = first + c, distance = r - TOP;
-                return distance >= -above && distance <= below && (unsigned)j < (unsigned)a.cols &&
-                       (unsigned)(j + distance) < (unsigned)a.rows;
-            });
-    }
-};
-
-/* Moves the entries from `first` on, of a lane's vector. */
-template <bool STORES, typename E, int LENGTH>
-DEVICE void move_vector(lane_tiles<E, LENGTH, 1> &tiles, tile_place<E> vector, int first,
-                        int length)
-{
-    vector.start = vector.start ? vector.start + first * vector.row_step : nullptr;
-    tiles.template move<STORES>(
-        vector, [&](int r, int) { return (unsigned)(first + r) < (unsigned)length; });
-}
-
-DEVICE tile_place<int32_t> pivots_of(const band_arguments &in, int64_t k, bool active)
-{
-    return {active ? in.p.data + k * in.p.stride : nullptr, 1, 0, false};
-}
-
-/* ---- getrf ---- */
+constexpr int MOST_THREADS = 160;
+constexpr int PIVOTS_AT_ONCE = 32; /* Shorter runs would write parts of cache lines. */
 
 /* Left-looking: a column takes the last 2 B steps, and is then factored. So it is read and written
  * once, and its sums go in the same order as if each step had updated it at once. */
@@ -58,7 +19,8 @@ template <typename T, int B> struct recent_steps {
     int distances[2 * B] = {}; /* of the pivot rows */
     int info = 0;
 
-    /* The column has its diagonal in x[2 B], and `below` rows under that; or -1 if it has none. */
+    /* The column has its diagonal in x[2 B], and `below` rows under that; or -1 if it has none.
+     * Returns the distance of its pivot row. */
     DEVICE int factor_column(T (&x)[3 * B + 1], int j, int below, bool searches)
     {
 #pragma unroll
@@ -96,139 +58,209 @@ template <typename T, int B> struct recent_steps {
         info = graver(info, !finite                            ? GPULU_INFO_NOT_FINITE
                             : below >= 0 && is_zero(column[0]) ? j + 1
                                                                : 0);
-        return j + chosen + 1;
+        return chosen;
     }
 };
 
-template <typename T, int B> struct factor_memory {
-    lane_tiles<T, 3 * B + 1, TILE_COLUMNS<T, B>> a[2];
-    lane_tiles<int32_t, TILE_COLUMNS<T, B>, 1> pivots;
-};
+/* The solve with L. `ahead` has the B entries of x that the steps so far have changed. */
+template <typename T, int B> struct elimination {
+    T ahead[B + 1] = {};
 
-template <typename T, int B> __global__ void __launch_bounds__(32) thread_gbtrf(band_arguments in)
-{
-    constexpr int COLUMNS = TILE_COLUMNS<T, B>, HEIGHT = 3 * B + 1;
-    factor_memory<T, B> &shared = *(factor_memory<T, B> *)shared_memory();
-    const int64_t k = (int64_t)blockIdx.x * 32 + lane_index();
-    const lane_band<T> a = {in, member_or_none<T>(in.a, k).data};
-    const int m = (int)in.a.rows, n = (int)in.a.cols, lower = (int)in.lower, upper = (int)in.upper;
-    recent_steps<T, B> steps;
-    if (!__any_sync(~0u, a.data != nullptr))
-        return;
-#pragma unroll 1
-    for (int first = -COLUMNS, turn = 0; first < n; first += COLUMNS, turn ^= 1) {
-        if (first + COLUMNS < n)
-            a.template move<false, 2 * B>(shared.a[turn ^ 1], first + COLUMNS, upper, lower);
-        end_copy_group();
-        if (first < 0)
-            continue;
-        finish_copies_except<1>();
-        __syncwarp();
+    DEVICE void begin(const T *x, int64_t step, int n)
+    {
 #pragma unroll
-        for (int c = 0; c < COLUMNS; c++) {
-            T *stored = shared.a[turn].own() + c * HEIGHT;
-            T x[HEIGHT];
-#pragma unroll
-            for (int i = 0; i < HEIGHT; i++)
-                x[i] = i < B ? T{} : stored[i];
-            const int j = first + c, below = j < n ? min(lower, m - 1 - j) : -1;
-            shared.pivots.own()[c] = steps.factor_column(x, j, below, in.searches);
-#pragma unroll
-            for (int i = 0; i < HEIGHT; i++)
-                stored[i] = x[i];
-        }
-        __syncwarp();
-        a.template move<true, 2 * B>(shared.a[turn], first, lower + upper, lower);
-        move_vector<true>(shared.pivots, pivots_of(in, k, a.data), first, min(m, n));
-        __syncwarp();
+        for (int i = 0; i < B; i++)
+            ahead[i] = x && i < n ? x[i * step] : T{};
     }
-    if (a.data)
-        report_band_info(in, k, steps.info);
-}
 
-/* ---- getrs ---- */
-
-template <typename T, int B> struct solve_memory {
-    union {
-        lane_tiles<T, B, TILE_COLUMNS<T, B>> lower;
-        lane_tiles<T, 2 * B + 1, TILE_COLUMNS<T, B>> upper;
-    } a[2];
-    lane_tiles<T, TILE_COLUMNS<T, B>, 1> x[2];
-    lane_tiles<int32_t, TILE_COLUMNS<T, B>, 1> pivots[2];
+    /* Takes in entry j + B, and returns entry j. */
+    DEVICE T step(const T *multipliers, int distance, T entry)
+    {
+        ahead[B] = entry;
+        swap_entries<B + 1, 1>(ahead, 0, distance);
+        const T solved = ahead[0];
+#pragma unroll
+        for (int i = 0; i < B; i++)
+            ahead[i] = minus_product(ahead[i + 1], multipliers[i], solved);
+        return solved;
+    }
 };
 
-template <typename T, int B> struct substitution {
-    static constexpr int COLUMNS = TILE_COLUMNS<T, B>;
+template <typename T, int B> struct narrow_bands {
+    static constexpr int COLUMNS = B == 1 && sizeof(T) < 16 ? 8 : 4; /* in a tile */
+    static constexpr int HEIGHT = 3 * B + 1;
+
+    struct memory {
+        union {
+            lane_tiles<T, 2 * B, HEIGHT, COLUMNS> whole;
+            lane_tiles<T, -1, B, COLUMNS> lower;
+            lane_tiles<T, 2 * B, 2 * B + 1, COLUMNS> upper;
+        } a[TILES_IN_USE];
+        vector_tiles<T, COLUMNS> x[TILES_IN_USE + 1]; /* It may leave in another layout. */
+        union {
+            vector_tiles<int32_t, COLUMNS> given[TILES_IN_USE];
+            vector_tiles<int32_t, PIVOTS_AT_ONCE> found[2];
+        } pivots;
+        T *a_starts[32], *b_starts[32], *y_starts[32];
+        int32_t *pivot_starts[32];
+    };
 
     const band_arguments &in;
-    lane_band<T> a;
-    tile_place<T> x;
-    tile_place<int32_t> pivots;
+    memory &shared = *(memory *)shared_memory();
+    int m = (int)in.a.rows, n = (int)in.a.cols, lower = (int)in.lower, upper = (int)in.upper;
+    int tiles = (n - 1) / COLUMNS + 1;
 
-    /* Goes once through the columns of a triangle. For column j, step(column, pivot distance,
-     * entry) is given entry j + READ_AHEAD of x, and returns the new entry j + WRITE_AHEAD. */
-    template <triangle PART, bool FORWARD, int READ_AHEAD, int WRITE_AHEAD, typename Step>
-    DEVICE void sweep(Step step) const
+    DEVICE lane_matrices<T> a() const
     {
-        solve_memory<T, B> &shared = *(solve_memory<T, B> *)shared_memory();
-        const int n = (int)in.a.cols, lower = (int)in.lower;
-        /* A tile before the first column takes in, or gives out, the entries that are ahead. */
-        const int start = PART == LOWER ? -COLUMNS : 0, tiles = (n - start - 1) / COLUMNS + 1;
-        const auto first_of = [&](int t) {
-            return start + COLUMNS * (FORWARD ? t : tiles - 1 - t);
-        };
+        return {shared.a_starts, in.a.step, in.a.ld, m, n, is_interleaved(&in.a)};
+    }
+
+    DEVICE lane_matrices<T> b() const
+    {
+        const bool adjacent = is_interleaved(&in.b) || (is_row_major(in.b) && in.b.cols > 1);
+        return {shared.b_starts, in.b.step, 0, n, n, adjacent};
+    }
+
+    /* gesv's vectors between the two triangles */
+    DEVICE lane_matrices<T> y() const
+    {
+        return {shared.y_starts, in.a.count, 0, n, n, true};
+    }
+
+    DEVICE lane_matrices<int32_t> pivots() const
+    {
+        return {shared.pivot_starts, 1, 0, min(m, n), min(m, n), false};
+    }
+
+    DEVICE auto &a_tiles(int t) const
+    {
+        return shared.a[t % TILES_IN_USE];
+    }
+
+    DEVICE auto &x_tiles(int t) const
+    {
+        return shared.x[t % (TILES_IN_USE + 1)];
+    }
+
+    /* Gives this lane of the first warp member k, and its right-hand side j if the job has any. */
+    DEVICE void assign(int64_t k, int64_t j, bool has_work) const
+    {
+        if (warp_index() != 0)
+            return;
+        const int lane = lane_index();
+        const bool solves = has_work && in.operation != BAND_GETRF;
+        shared.a_starts[lane] = has_work ? find_member<T>(in.a, k).data : nullptr;
+        shared.b_starts[lane] = solves ? &find_member<T>(in.b, k)(0, j) : nullptr;
+        shared.y_starts[lane] = solves && in.room ? (T *)in.room + k : nullptr;
+        shared.pivot_starts[lane] = has_work ? in.p.data + k * in.p.stride : nullptr;
+    }
+
+    /* With ELIMINATES it also takes b through L, into y. The first warp gets the info. */
+    template <bool ELIMINATES> DEVICE int factor() const
+    {
+        constexpr int GROUP = PIVOTS_AT_ONCE / COLUMNS;
+        recent_steps<T, B> steps;
+        elimination<T, B> side;
+        T *next_y = nullptr;
+        if (ELIMINATES && warp_index() == 0) {
+            side.begin(shared.b_starts[lane_index()], in.b.step, n);
+            next_y = shared.y_starts[lane_index()];
+        }
         const auto load = [&](int t) {
-            move_vector<false>(shared.x[t % 2], x, first_of(t) + READ_AHEAD, n);
-            if constexpr (PART == LOWER) {
-                a.template move<false, -1>(shared.a[t % 2].lower, first_of(t), -1, lower);
-                move_vector<false>(shared.pivots[t % 2], pivots, first_of(t), n);
-            } else {
-                a.template move<false, 2 * B>(shared.a[t % 2].upper, first_of(t),
-                                              lower + (int)in.upper, 0);
+            a_tiles(t).whole.template move<false>(a(), t * COLUMNS, upper, lower);
+            if (ELIMINATES)
+                x_tiles(t).template move<false>(b(), t * COLUMNS + B);
+        };
+        const auto work = [&](int t) {
+            int32_t *found = shared.pivots.found[t / GROUP % 2].column(t % GROUP * COLUMNS);
+            T entries[COLUMNS];
+            int distances[COLUMNS];
+#pragma unroll
+            for (int c = 0; c < COLUMNS; c++)
+                entries[c] = ELIMINATES ? *x_tiles(t).column(c) : T{};
+#pragma unroll
+            for (int c = 0; c < COLUMNS; c++) {
+                T *stored = a_tiles(t).whole.column(c);
+                T x[HEIGHT];
+#pragma unroll
+                for (int i = 0; i < HEIGHT; i++)
+                    x[i] = i < B ? T{} : stored[i];
+                const int j = t * COLUMNS + c, below = j < n ? min(lower, m - 1 - j) : -1;
+                distances[c] = steps.factor_column(x, j, below, in.searches);
+                entries[c] = side.step(x + 2 * B + 1, distances[c], entries[c]);
+#pragma unroll
+                for (int i = 0; i < HEIGHT; i++)
+                    stored[i] = x[i];
+            }
+#pragma unroll
+            for (int c = 0; c < COLUMNS; c++) {
+                const int j = t * COLUMNS + c;
+                found[c] = j + distances[c] + 1;
+                if (ELIMINATES && next_y && j < n)
+                    *in_global(next_y + j * in.a.count) = entries[c];
             }
         };
-#pragma unroll 1
-        for (int t = -1; t < tiles; t++) {
-            if (t + 1 < tiles)
-                load(t + 1);
-            end_copy_group();
-            if (t < 0)
-                continue;
-            finish_copies_except<1>();
-            __syncwarp();
-            T *entries = shared.x[t % 2].own();
+        const auto store = [&](int t) {
+            a_tiles(t).whole.template move<true>(a(), t * COLUMNS, lower + upper, lower);
+            if (t % GROUP == GROUP - 1 || t == tiles - 1)
+                shared.pivots.found[t / GROUP % 2].template move<true>(pivots(),
+                                                                       t / GROUP * PIVOTS_AT_ONCE);
+        };
+        pass_tiles(tiles, load, work, store);
+        return steps.info;
+    }
+
+    /* Goes once through the columns of a triangle. For column j, step(column, pivot distance,
+     * entry) is given entry j + READ_AHEAD of `from`, and returns entry j + WRITE_AHEAD of b. */
+    template <triangle PART, bool FORWARD, int READ_AHEAD, int WRITE_AHEAD, typename Step>
+    DEVICE void sweep(const lane_matrices<T> &from, Step step) const
+    {
+        const auto first_of = [&](int t) { return COLUMNS * (FORWARD ? t : tiles - 1 - t); };
+        const auto load = [&](int t) {
+            x_tiles(t).template move<false>(from, first_of(t) + READ_AHEAD);
+            if constexpr (PART == LOWER) {
+                a_tiles(t).lower.template move<false>(a(), first_of(t), -1, lower);
+                shared.pivots.given[t % TILES_IN_USE].template move<false>(pivots(), first_of(t));
+            } else {
+                a_tiles(t).upper.template move<false>(a(), first_of(t), lower + upper, 0);
+            }
+        };
+        const auto work = [&](int t) {
+            T solved[COLUMNS];
 #pragma unroll
             for (int i = 0; i < COLUMNS; i++) {
                 const int c = FORWARD ? i : COLUMNS - 1 - i, j = first_of(t) + c;
+                const T entry = *x_tiles(t).column(c);
                 if constexpr (PART == UPPER) {
-                    entries[c] = step(shared.a[t % 2].upper.own() + c * (2 * B + 1), 0, entries[c]);
+                    solved[c] = step(a_tiles(t).upper.column(c), 0, entry);
                 } else {
-                    const bool swaps = a.data && (unsigned)j < (unsigned)n;
-                    const int distance =
-                        swaps ? pivot_distance(in, shared.pivots[t % 2].own()[c], j) : 0;
-                    entries[c] = step(shared.a[t % 2].lower.own() + c * B, distance, entries[c]);
+                    const int given = *shared.pivots.given[t % TILES_IN_USE].column(c);
+                    const bool swaps = j < n && shared.a_starts[lane_index()];
+                    solved[c] = step(a_tiles(t).lower.column(c),
+                                     swaps ? pivot_distance(in, given, j) : 0, entry);
                 }
             }
-            __syncwarp();
-            move_vector<true>(shared.x[t % 2], x, first_of(t) + WRITE_AHEAD, n);
-            __syncwarp();
-        }
+#pragma unroll
+            for (int c = 0; c < COLUMNS; c++)
+                *x_tiles(t).column(c) = solved[c];
+        };
+        pass_tiles(tiles, load, work,
+                   [&](int t) { x_tiles(t).template move<true>(b(), first_of(t) + WRITE_AHEAD); });
     }
 
-    DEVICE void solve() const
+    DEVICE void solve_lower() const
     {
-        T ahead[B + 1] = {};
-        sweep<LOWER, true, B, 0>([&](const T *l, int distance, T entry) {
-            ahead[B] = entry;
-            swap_entries<B + 1, 1>(ahead, 0, distance);
-            const T solved = ahead[0];
-#pragma unroll
-            for (int i = 0; i < B; i++)
-                ahead[i] = minus_product(ahead[i + 1], l[i], solved);
-            return solved;
-        });
+        elimination<T, B> side;
+        if (warp_index() == 0)
+            side.begin(shared.b_starts[lane_index()], in.b.step, n);
+        sweep<LOWER, true, B, 0>(
+            b(), [&](const T *l, int distance, T entry) { return side.step(l, distance, entry); });
+    }
+
+    DEVICE void solve_upper(const lane_matrices<T> &from) const
+    {
         T owed[2 * B + 1] = {}; /* what the rows above get from the columns so far */
-        sweep<UPPER, false, 0, 0>([&](const T *u, int, T entry) {
+        sweep<UPPER, false, 0, 0>(from, [&](const T *u, int, T entry) {
             const T solved = divided(plus(entry, owed[0]), prepare_divisor(u[2 * B]));
 #pragma unroll
             for (int i = 0; i < 2 * B; i++)
@@ -240,7 +272,7 @@ template <typename T, int B> struct substitution {
     DEVICE void solve_transposed(bool conjugates) const
     {
         T before[2 * B] = {};
-        sweep<UPPER, true, 0, 0>([&](const T *u, int, T entry) {
+        sweep<UPPER, true, 0, 0>(b(), [&](const T *u, int, T entry) {
 #pragma unroll
             for (int i = 0; i < 2 * B; i++) {
                 entry = minus_product(entry, conjugated(u[i], conjugates), before[i]);
@@ -250,7 +282,7 @@ template <typename T, int B> struct substitution {
                        divided(entry, prepare_divisor(conjugated(u[2 * B], conjugates)));
         });
         T behind[B + 1] = {};
-        sweep<LOWER, false, 0, B>([&](const T *l, int distance, T entry) {
+        sweep<LOWER, false, 0, B>(b(), [&](const T *l, int distance, T entry) {
 #pragma unroll
             for (int i = B; i > 0; i--) {
                 behind[i] = behind[i - 1];
@@ -260,54 +292,89 @@ template <typename T, int B> struct substitution {
             swap_entries<B + 1, 1>(behind, 0, distance);
             return behind[B];
         });
+        T *x = warp_index() == 0 ? shared.b_starts[lane_index()] : nullptr;
+#pragma unroll
+        for (int i = 0; i < B; i++)
+            if (x && i < n)
+                x[i * in.b.step] = behind[i];
     }
 };
 
-template <typename T, int B> __global__ void __launch_bounds__(32) thread_gbtrs(band_arguments in)
+template <typename T, int B, bool SOLVES>
+__global__ void __launch_bounds__(MOST_THREADS) thread_gbtrf(band_arguments in)
+{
+    const narrow_bands<T, B> bands = {in};
+    const int64_t k = (int64_t)blockIdx.x * 32 + lane_index();
+    const bool has_work = k < in.a.count && !is_skipped(in.a, k);
+    if (!__any_sync(~0u, has_work))
+        return;
+    bands.assign(k, 0, has_work);
+    const int info = bands.template factor<SOLVES>();
+    if (has_work && warp_index() == 0)
+        report_band_info(in, k, info);
+    if constexpr (SOLVES) {
+        bands.assign(k, 0, has_work && info == 0);
+        bands.solve_upper(bands.y());
+    }
+}
+
+template <typename T, int B>
+__global__ void __launch_bounds__(MOST_THREADS) thread_gbtrs(band_arguments in)
 {
     /* Neighbouring lanes take neighbouring members if those are interleaved, and otherwise the
      * columns of one member, whose factors they then read together. */
+    const narrow_bands<T, B> bands = {in};
     const int64_t index = (int64_t)blockIdx.x * 32 + lane_index();
     const bool by_members = is_interleaved(&in.a) || is_interleaved(&in.b);
     const int64_t k = by_members ? index % in.b.count : index / in.b.cols;
     const int64_t j = by_members ? index / in.b.count : index % in.b.cols;
-    T *b = j < in.b.cols ? member_or_none<T>(in.b, k).data : nullptr;
-    if (!__any_sync(~0u, b != nullptr))
+    const bool has_work = j < in.b.cols && k < in.b.count && !is_skipped(in.b, k);
+    if (!__any_sync(~0u, has_work))
         return;
-    const bool adjacent = by_members ? is_interleaved(&in.b) : is_row_major(in.b) && in.b.cols > 1;
-    const substitution<T, B> own = {in,
-                                    {in, b ? find_member<T>(in.a, k).data : nullptr},
-                                    {b ? b + j * in.b.ld : nullptr, in.b.step, 0, adjacent},
-                                    pivots_of(in, k, b)};
-    if (in.trans == GPULU_NO_TRANS)
-        own.solve();
-    else
-        own.solve_transposed(in.trans == GPULU_CONJ_TRANS);
+    bands.assign(k, j, has_work);
+    if (in.trans != GPULU_NO_TRANS) {
+        bands.solve_transposed(in.trans == GPULU_CONJ_TRANS);
+        return;
+    }
+    bands.solve_lower();
+    bands.solve_upper(bands.b());
 }
 
-template <typename T, int B> cudaError_t start(const launcher *on, const band_job *job)
+struct choice {
+    void (*kernel)(band_arguments);
+    int64_t shared_bytes;
+};
+
+template <typename T, int B> choice choose_from(const band_job *job)
 {
     if constexpr (B > 1)
         if (max64(job->lower, job->upper) < B)
-            return start<T, B - 1>(on, job);
-    const band_arguments in = {*job, on->flags};
-    const int64_t threads = job->a.count * (job->operation == BAND_GETRF ? 1 : job->b.cols);
-    if (job->operation == BAND_GETRF)
-        return launch(thread_gbtrf<T, B>,
-                      plain_grid(ceil_div(threads, 32), 32, sizeof(factor_memory<T, B>)), on, in);
-    return launch(thread_gbtrs<T, B>,
-                  plain_grid(ceil_div(threads, 32), 32, sizeof(solve_memory<T, B>)), on, in);
+            return choose_from<T, B - 1>(job);
+    return {job->operation == BAND_GETRS  ? thread_gbtrs<T, B>
+            : job->operation == BAND_GESV ? thread_gbtrf<T, B, true>
+                                          : thread_gbtrf<T, B, false>,
+            sizeof(typename narrow_bands<T, B>::memory)};
 }
 
-bool fits(const launcher *, const band_job *job)
+choice choose(const band_job *job)
 {
-    return max64(job->lower, job->upper) <= WIDEST && has_int_indices(job);
+    return with_type(job->a.type,
+                     [&](auto zero) { return choose_from<decltype(zero), WIDEST>(job); });
+}
+
+bool fits(const launcher *on, const band_job *job)
+{
+    return max64(job->lower, job->upper) <= WIDEST && has_int_indices(job) &&
+           choose(job).shared_bytes <= on->limits->shared_bytes;
 }
 
 cudaError_t launch_job(const launcher *on, const band_job *job)
 {
-    return with_type(job->a.type,
-                     [&](auto zero) { return start<decltype(zero), WIDEST>(on, job); });
+    const choice c = choose(job);
+    const int64_t owners = job->a.count * (job->operation == BAND_GETRS ? job->b.cols : 1);
+    const int64_t threads = 32 * min64(5, on->tuning->band_warps % 10);
+    return launch(c.kernel, plain_grid(ceil_div(owners, 32), threads, (size_t)c.shared_bytes), on,
+                  band_arguments{*job, on->flags});
 }
 
 } // namespace
