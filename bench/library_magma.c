@@ -40,16 +40,16 @@ static struct {
 
 static bool is_loaded(void)
 {
-    const magma_library *magma = magma_open();
-    if (magma != NULL && queue == NULL) {
+    const magma_library *loaded = magma_open();
+    if (loaded != NULL && queue == NULL) {
         FIND(dgetrf_batched);
         FIND(dgesv_batched);
         FIND(dgetri_outofplace_batched);
         FIND(dgetrf_vbatched_max_nocheck_work);
-        stream = magma->stream;
-        queue = magma->queue;
+        stream = loaded->stream;
+        queue = loaded->queue;
     }
-    return magma != NULL;
+    return loaded != NULL;
 }
 
 static bool takes(const problem *p)
