@@ -20,7 +20,7 @@ function shape(r,    n) {
     n = field(r, "rows")
     if (field(r, "cols") != n)
         return n " × " field(r, "cols")
-    if (field(r, "ld") != n)
+    if (field(r, "ld") != n && field(r, "suite") != "bands")
         return n ", ld " field(r, "ld")
     if (field(r, "count") > 1)
         return (field(r, "suite") == "unequal" ? "1 to " : "") n ", batch of " field(r, "count")

@@ -6,7 +6,9 @@ function is_time(text) { return text ~ /^[0-9.]+(e[-+][0-9]+)?$/ && text + 0 > 0
 # Prints a row for square matrices. The caller may have put more of its columns in `cell`.
 function row(case_name, type, n, count, nrhs, ms, peer, peer_ms,    names, columns, i, text) {
     cell["suite"] = suite; cell["case"] = case_name; cell["type"] = type
-    cell["rows"] = cell["cols"] = cell["ld"] = n
+    cell["rows"] = cell["cols"] = n
+    if (!("ld" in cell))
+        cell["ld"] = n
     cell["count"] = count; cell["nrhs"] = nrhs; cell["ms"] = ms; cell["gpu"] = gpu
     if (is_time(ms) && is_time(peer_ms)) {
         cell["peer"] = peer; cell["peer_ms"] = peer_ms
@@ -56,6 +58,12 @@ suite == "long-kernel" && $4 == "multiprocessors" {
 suite == "arrangements" && $1 != "#" && NF >= 9 {
     cell["kernel"] = $10
     row($1 "-" $2, $3, $4, $5, $6, $7, "plain", $8)
+}
+
+# gpulu_bands: part, type, order, kl, ku, count, ms, TFLOP/s, peer, its ms, the speed-up, the kernels.
+suite == "bands" && $1 != "#" && NF == 12 {
+    cell["ld"] = 2 * $4 + $5 + 1; cell["tflops"] = $8; cell["kernel"] = $12
+    row($1 "-" $4 "-" $5, $2, $3, $6, 1, $7, $9, $10)
 }
 
 # The kinetics examples: "ms for each step: 0.0480".

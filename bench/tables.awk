@@ -72,6 +72,7 @@ function readme(    r, single) {
                  "cuSOLVER")
     put_headline("Factoring, solving or inverting a batch of matrices of doubles", "table",
                  "MAGMA|cuBLAS", "the faster of MAGMA and cuBLAS")
+    put_headline("Solving batches of band matrices", "bands:magma-[0-9][0-9]?-[0-9]*", "MAGMA", "MAGMA")
     put_headline("Python's `inv` and `solve` on GPU arrays", "python", "PyTorch or CuPy",
                  "the faster of PyTorch and CuPy")
     put_headline("The same, forward and backward", "frameworks:(inv|solve)", "PyTorch", "PyTorch")
@@ -276,6 +277,27 @@ function arrangements() {
               " ms, and inverting them " figure(field(chosen[1], "peer_ms")) " ms."
 }
 
+# A case's name ends in its kl and ku.
+function bands(    k, r, name) {
+    choose("bands:magma-[0-9-]*", "MAGMA")
+    for (k = 1; k <= chosen_count; k++) {
+        r = chosen[k]
+        split(field(r, "case"), name, "-")
+        put(shape(r), "kl, ku", name[2] ", " name[3])
+        put(shape(r), "d; peer MAGMA", timing(r))
+    }
+    print_table("n")
+    if (choose("bands:magma-[0-9][0-9]?-[0-9]*", "MAGMA"))
+        print "\nOn an " field(chosen[1], "gpu") ". Below kl = 100 the mean speed-up is **" \
+              mean_speedup() "**.\n"
+    choose("bands:tridiagonal-1-1", "cuSPARSE")
+    for (k = 1; k <= chosen_count; k++)
+        put(field(chosen[k], "rows"), field(chosen[k], "count") " members", timing(chosen[k]))
+    print_table("n; interleaved tridiagonal in d; peer cuSPARSE")
+    if (chosen_count)
+        print "\nThe mean speed-up is **" mean_speedup() "**, and the least " least_speedup() "."
+}
+
 function kinetics() {
     if (choose("kinetics:kernel", ""))
         put("one kernel", "ms for each step", figure(field(chosen[1], "ms")))
@@ -412,6 +434,7 @@ function print_section(name) {
     else if (name == "cusolver") cusolver()
     else if (name == "lists") lists()
     else if (name == "arrangements") arrangements()
+    else if (name == "bands") bands()
     else if (name == "kinetics") kinetics()
     else if (name == "refined") refined()
     else if (name == "fast-math") fast_math()

@@ -9,8 +9,8 @@ export LC_ALL=C
 source "$(dirname -- "$(readlink -f -- "${BASH_SOURCE[0]}")")/common.sh"
 
 all_parts=(getrf shapes noswap magma files inverse profiles host batches orders middle lists
-    cusolver arrangements kinetics refined long-kernel python frameworks lapack scalapack accuracy
-    outofcore)
+    cusolver arrangements bands kinetics refined long-kernel python frameworks lapack scalapack
+    accuracy outofcore)
 program_limit=150 # seconds
 
 # measure PART
@@ -34,9 +34,9 @@ measure() {
         ;;
     middle) bench middle several few ;;
     cusolver) bench dropin ;;
-    arrangements)
-        run "$build/bench/gpulu_arrangements"
-        convert arrangements
+    arrangements | bands)
+        run "$build/bench/gpulu_$1"
+        convert "$1"
         ;;
     kinetics)
         run "$build/examples/c/06_kinetics_graph"

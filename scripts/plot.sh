@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
-# Makes performance.svg, orders.svg, and the text between <!-- bench NAME --> and <!-- /bench --> in
-# every page, from performance.csv, which scripts/measure.sh fills. Each case's last row counts.
+# Makes the plots, and the text between <!-- bench NAME --> and <!-- /bench --> in every page, from
+# performance.csv, which scripts/measure.sh fills. Each case's last row counts.
 # Usage: scripts/plot.sh [FOLDER]   (default: docs/, and then the README too)
 set -euo pipefail
 export LC_ALL=C
@@ -27,9 +27,11 @@ draw() {
 }
 
 draw plot.gp performance.svg
-if grep -q '^orders,' "$scratch/latest.csv"; then
-    draw orders.gp orders.svg
-fi
+for suite in orders bands; do
+    if grep -q "^$suite," "$scratch/latest.csv"; then
+        draw "$suite.gp" "$suite.svg"
+    fi
+done
 
 pages=("$docs"/*.md)
 (($#)) || pages+=("$root/README.md")

@@ -107,7 +107,7 @@ emulated_suite(auto auto 4 "")
 
 # The topics whose kernels depend on a GPU's features and shared memory.
 set(core "")
-foreach(topic getrf getrs getri batch on-chip middle tuned unpivoted unequal streams fast-math)
+foreach(topic getrf getrs getri batch on-chip middle band tuned unpivoted unequal streams fast-math)
     list(APPEND core --filter "${topic}/*")
 endforeach()
 emulated_suite(sm75 native 2 GPULU_PROFILE=sm75 ${core})
