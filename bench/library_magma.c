@@ -40,7 +40,7 @@ static struct {
 
 static bool is_loaded(void)
 {
-    const magma_library *loaded = magma_open();
+    const magma_stream *loaded = magma_open();
     if (loaded != NULL && queue == NULL) {
         FIND(dgetrf_batched);
         FIND(dgesv_batched);

@@ -6,7 +6,7 @@
 
 #include "device.h"
 
-static magma_library magma;
+static magma_stream magma;
 
 void *magma_find(const char *name)
 {
@@ -49,7 +49,7 @@ static const char *load(void)
     return NULL;
 }
 
-const magma_library *magma_open(void)
+const magma_stream *magma_open(void)
 {
     static bool tried;
     if (!tried) {
