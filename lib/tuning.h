@@ -97,10 +97,9 @@ typedef struct tuning {
      * members, where no kernel takes them. None does beyond kl + ku = band_widest. A band is wide
      * from band_wide, where gemm can pay. */
     int64_t band_step, band_widest, band_wide;
-    int64_t
-        band_thread_from; /* from this many vectors or members, a thread takes each narrow one */
-    int64_t band_warps;   /* a block gets more warps until its multiprocessor has this many */
-    int64_t strip;        /* columns of streamed factors that travel together */
+    int64_t band_thread_from; /* vectors or members, from which threads take kl = ku = 2 */
+    int64_t band_warps;       /* a block gets more warps until its multiprocessor has this many */
+    int64_t strip;            /* columns of streamed factors that travel together */
     /* Fast math, from this many rows and columns of the result and this inner size; 0: never */
     int64_t fast_from, fast_depth;
     int64_t emulation_forced; /* 1: emulate also where cuBLAS judges that slower */

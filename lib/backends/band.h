@@ -58,17 +58,23 @@ HOST_OR_DEVICE int64_t window_pivot(const band_job *job, int64_t k, int64_t c, b
     return band_pivot(job, given, job->top + c, is_bad) - job->top;
 }
 
-/* The row of A that belongs in the window's row r and column c; -1 if that is a zero. */
-HOST_OR_DEVICE int64_t row_in_band(const band_job *job, int64_t k, int64_t r, int64_t c)
+/* A dense panel has taken each column's multipliers through the later swaps, and the band has not.
+ * So a row of the window is followed back through the swaps, from the right. If it is row r of the
+ * band in column c + 1, this gives the row that it is in column c. */
+HOST_OR_DEVICE int64_t row_in_column(const band_job *job, int64_t k, int64_t r, int64_t c)
+{
+    const bool has_swaps = job->operation == BAND_PUT_STEP || job->operation == BAND_TAKE_LOWER;
+    bool unused = false;
+    if (!has_swaps || c + 1 >= job->window_pivots.length)
+        return r;
+    const int64_t other = window_pivot(job, k, c + 1, &unused);
+    return r == c + 1 ? other : r == other ? c + 1 : r;
+}
+
+/* The row of A for the window's column c, and r as row_in_column gives it; -1 if that is a zero. */
+HOST_OR_DEVICE int64_t row_in_band(const band_job *job, int64_t r, int64_t c)
 {
     const int64_t width = job->lower + job->upper, j = job->left + c;
-    bool unused = false;
-    /* A dense panel has taken its multipliers through the later swaps. This takes them back. */
-    if (job->operation == BAND_PUT_STEP || job->operation == BAND_TAKE_LOWER)
-        for (int64_t later = job->window_pivots.length - 1; later > c && r > c; later--) {
-            const int64_t other = window_pivot(job, k, later, &unused);
-            r = r == later ? other : r == other ? later : r;
-        }
     const int64_t i = job->top + r;
     /* Outside the last step's window, the diagonals for the factors have not been written yet. */
     const bool is_untouched =

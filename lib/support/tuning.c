@@ -72,7 +72,7 @@ static const struct {
     {NAMED(band_step), 16, {ALL(64)}},
     {NAMED(band_widest), NEVER, {ALL(NEVER)}},
     {NAMED(band_wide), 64, {ALL(64)}},
-    {NAMED(band_thread_from), 0, {ALL(2048)}},
+    {NAMED(band_thread_from), 0, {ALL(512)}},
     {NAMED(band_warps), 0, {ALL(24)}},
     {NAMED(strip), 256, {ALL(512)}},
     {NAMED(fast_from), 0, {2048, 0, 1024, 1024}},

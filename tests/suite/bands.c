@@ -10,7 +10,7 @@ typedef enum route { BY_THREADS, BY_BLOCKS, BY_WINDOWS, ROUTES } route;
 static gpulu_context *context_for(route way)
 {
     gpulu_context *c = fresh_context();
-    tune(c, "band_thread_from", way == BY_THREADS ? 1 : INT32_MAX);
+    tune(c, "band_thread_from", way == BY_THREADS ? 0 : INT32_MAX);
     if (way == BY_WINDOWS) {
         tune(c, "band_widest", -1);
         tune(c, "band_step", 6);
@@ -169,10 +169,11 @@ static void routes(void)
     static const struct {
         int64_t n, width, count;
         const char *kernels;
-    } cases[] = {{5, 1, 5000, "thread_gbsv"},
-                 {5, 1, 3, "block_gbsv"},
+    } cases[] = {{5, 1, 3, "thread_gbsv"},
+                 {5, 3, 5000, "thread_gbsv"},
+                 {5, 3, 3, "block_gbsv"},
                  {30, 12, 3, "block_gbsv"},
-                 {140, 125, 1, "band_pass"}};
+                 {140, 125, 1, "band_window"}};
     for (size_t s = 0; s < COUNT(cases); s++) {
         const band a =
             random_band(cases[s].n, cases[s].n, cases[s].width, cases[s].width, cases[s].count);
@@ -463,7 +464,6 @@ static void little_memory(void)
     const dense b = repeated(random_batch(n, 1, 3), count);
     gpulu_context *c = fresh_context();
     const operand *m = band_operand(c, a, on_host()), *x = operand_of(c, b, on_host());
-    tune(c, "band_thread_from", 8);
     MUST(gpulu_set_option(c, GPULU_OPTION_MEMORY_LIMIT, bytes_of(a.storage) / 3));
     EXPECT_OK(gpulu_gesv(m->handle, x->handle));
     EXPECT(context_peak_memory(c) <= bytes_of(a.storage) / 3);

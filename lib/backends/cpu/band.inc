@@ -93,12 +93,14 @@ static void NAME(move_window)(const band_job *job, int64_t k)
     SCALAR *a = (SCALAR *)member(job->a, k) + job->left * job->a.ld;
     SCALAR *window = (SCALAR *)member(job->b, k);
     const bool puts = job->operation == BAND_PUT_STEP, skips = skipped(job->a, k);
-    for (int64_t c = 0; c < job->b.cols; c++, a += job->a.ld, window += job->b.ld)
-        for (int64_t r = 0; r < job->b.rows; r++) {
-            const int64_t i = skips ? -1 : row_in_band(job, k, r, c);
+    for (int64_t r = 0; r < job->b.rows; r++)
+        for (int64_t c = job->b.cols - 1, row = r; c >= 0; c--) {
+            SCALAR *entry = window + r + c * job->b.ld;
+            row = skips ? row : row_in_column(job, k, row, c);
+            const int64_t i = skips ? -1 : row_in_band(job, row, c);
             if (puts && i >= 0)
-                a[i] = window[r];
+                a[i + c * job->a.ld] = *entry;
             else if (!puts)
-                window[r] = i >= 0 ? a[i] : skips && job->top + r == job->left + c;
+                *entry = i >= 0 ? a[i + c * job->a.ld] : skips && job->top + r == job->left + c;
         }
 }

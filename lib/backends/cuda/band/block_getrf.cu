@@ -110,6 +110,8 @@ template <typename T, int ROWS> struct band_window {
         if ((unsigned)done < (unsigned)a.rows)
             y[done] = side()[lower + r];
         copy_async(side() + lower + r, &b(i, 0), i < a.rows);
+        if (i + STEP < a.rows)
+            prefetch(&b(i + STEP, 0));
     }
 
     /* Swaps only relabel the lanes' rows. Returns the info of these columns. */

@@ -9,6 +9,7 @@
 namespace
 {
 
+constexpr int MOVERS = 96;      /* threads */
 constexpr int TILES_IN_USE = 3; /* one is worked on, one arrives, and one leaves */
 
 /* The lanes' matrices in global memory. A vector is the main diagonal of a matrix with ld = 0. */
@@ -23,6 +24,7 @@ template <typename E> struct lane_matrices {
 template <typename E, int TOP, int ROWS, int COLS> struct lane_tiles {
     static constexpr int LENGTH = ROWS * COLS;
     static constexpr int PITCH = LENGTH | 1; /* odd, so that the lanes use different banks */
+    static_assert(LENGTH <= MOVERS);
 
     E entries[32 * PITCH];
 
@@ -37,7 +39,7 @@ template <typename E, int TOP, int ROWS, int COLS> struct lane_tiles {
     template <bool STORES>
     DEVICE void move(const lane_matrices<E> &m, int first, int above = 0, int below = 0)
     {
-        const int mover = thread_index() - 32, movers = thread_count() - 32;
+        const int mover = thread_index() - 32;
         const auto exists = [&](int distance, int j) {
             return distance >= -above && distance <= below && (unsigned)j < (unsigned)m.cols &&
                    (unsigned)(j + distance) < (unsigned)m.rows;
@@ -51,18 +53,18 @@ template <typename E, int TOP, int ROWS, int COLS> struct lane_tiles {
         if (m.are_interleaved) { /* a warp takes a column of all the tiles */
             E *start = m.starts[lane_index()];
 #pragma unroll 1
-            for (int c = uniform(mover / 32); c < COLS; c += movers / 32) {
+            for (int c = uniform(mover / 32); c < COLS; c += MOVERS / 32) {
                 E *global = start + ((first + c) * (m.step + m.ld) - TOP * m.step);
 #pragma unroll
                 for (int r = 0; r < ROWS; r++, global += m.step)
                     move_entry(column(c) + r, global, start && exists(r - TOP, first + c));
             }
-        } else if (mover < movers / LENGTH * LENGTH) { /* neighbouring movers take one tile */
+        } else if (mover < MOVERS / LENGTH * LENGTH) { /* neighbouring movers take one tile */
             const int e = mover % LENGTH, distance = e % ROWS - TOP, j = first + e / ROWS;
             const int64_t offset = (j + distance) * m.step + j * m.ld;
             const bool is_there = exists(distance, j);
 #pragma unroll 4
-            for (int lane = mover / LENGTH; lane < 32; lane += movers / LENGTH) {
+            for (int lane = mover / LENGTH; lane < 32; lane += MOVERS / LENGTH) {
                 E *start = m.starts[lane];
                 move_entry(entries + lane * PITCH + e, start + offset, start && is_there);
             }

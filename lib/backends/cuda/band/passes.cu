@@ -1,4 +1,4 @@
-/* The jobs that make one pass over a band: its info, its sums, and copies to and from a window. */
+/* The jobs that make one pass over a band: its info and its sums. */
 #include "band/members.cuh"
 #include "common/each.cuh"
 #include "common/reductions.cuh"
@@ -58,49 +58,6 @@ template <typename T> struct summing {
     }
 };
 
-template <typename T> struct taking_window {
-    band_arguments job;
-
-    DEVICE T load(int64_t r, int64_t c, int64_t k) const
-    {
-        if (is_skipped(job.a, k))
-            return make<T>(job.top + r == job.left + c ? 1 : 0);
-        const int64_t i = row_in_band(&job, k, r, c);
-        return i < 0 ? T{} : find_member<T>(job.a, k)(i, job.left + c);
-    }
-    DEVICE void store(int64_t r, int64_t c, int64_t k, T value) const
-    {
-        at<T>(job.b, r, c, k) = value;
-        if (r != 0 || job.operation != BAND_TAKE_LOWER)
-            return;
-        bool is_bad = false;
-        const int64_t row = is_skipped(job.a, k) ? c : window_pivot(&job, k, c, &is_bad);
-        job.window_pivots.data[k * job.window_pivots.stride + c] = (int32_t)row + 1;
-        if (is_bad)
-            job.flags[FLAG_BAD_PIVOT] = 1;
-    }
-};
-
-template <typename T> struct putting_window {
-    band_job job;
-
-    DEVICE T load(int64_t r, int64_t c, int64_t k) const
-    {
-        return at<T>(job.b, r, c, k);
-    }
-    DEVICE void store(int64_t r, int64_t c, int64_t k, T value) const
-    {
-        bool unused = false;
-        if (is_skipped(job.a, k))
-            return;
-        if (const int64_t i = row_in_band(&job, k, r, c); i >= 0)
-            find_member<T>(job.a, k)(i, job.left + c) = value;
-        if (r == 0 && c < job.window_pivots.length)
-            job.p.data[k * job.p.stride + job.top + c] =
-                (int32_t)(job.top + window_pivot(&job, k, c, &unused) + 1);
-    }
-};
-
 bool fits(const launcher *, const band_job *)
 {
     return true;
@@ -117,12 +74,8 @@ cudaError_t launch_job(const launcher *on, const band_job *job)
             const int64_t threads = min64(1024, round_up(ceil_div(elements, 16), 32));
             return launch(band_info<T>, plain_grid(a.count, threads, REDUCTION_BYTES), on, in);
         }
-        if (job->operation == BAND_SUMS)
-            return for_each(
-                on, doubles(nullptr, job->trans != GPULU_NO_TRANS ? a.rows : a.cols, a.count),
-                summing<T>{*job});
-        return job->operation == BAND_PUT_STEP ? for_each(on, job->b, putting_window<T>{*job})
-                                               : for_each(on, job->b, taking_window<T>{in});
+        const int64_t lines = job->trans != GPULU_NO_TRANS ? a.rows : a.cols;
+        return for_each(on, doubles(nullptr, lines, a.count), summing<T>{*job});
     });
 }
 

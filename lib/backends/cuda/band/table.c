@@ -11,12 +11,12 @@ static bool suits_blocks(const tuning *t, const band_job *job)
     return job->lower + job->upper <= t->band_widest;
 }
 
-/* A thread's steps take longer than a warp's, and the more so the wider the band. So it takes
- * enough of them to fill the device. */
+/* Beyond a tridiagonal, a thread's steps take longer than a warp's, and the more so the wider the
+ * band. So it takes enough of them to fill the device. */
 static bool suits_threads(const tuning *t, const band_job *job)
 {
-    const int64_t width = max64(1, max64(job->lower, job->upper));
-    return suits_blocks(t, job) && vectors_of(job) >= width * t->band_thread_from;
+    const int64_t width = max64(job->lower, job->upper);
+    return suits_blocks(t, job) && vectors_of(job) >= (width - 1) * t->band_thread_from;
 }
 
 /* Each block reads all the factors, where gemm reads them once for many right-hand sides. */
@@ -28,7 +28,7 @@ static bool suits_block_solves(const tuning *t, const band_job *job)
 }
 
 extern const band_kernel thread_band_kernel, block_gbtrf_kernel, block_gbtrs_kernel,
-    band_pass_kernel;
+    band_pass_kernel, band_window_kernel;
 
 /* In a gesv, the first of these also takes b through L, and the second does only U. */
 static bool both_fit(const launcher *on, const band_job *job)
@@ -77,7 +77,10 @@ bool cuda_takes_band(const queue *q, const band_job *job)
 void cuda_run_band(const queue *q, const band_job *job)
 {
     static const struct row pass = {.name = "band_pass", .kernel = &band_pass_kernel};
-    const struct row *r = job->operation <= BAND_GESV ? row_for(q, job) : &pass;
+    static const struct row window = {.name = "band_window", .kernel = &band_window_kernel};
+    const struct row *r = job->operation <= BAND_GESV   ? row_for(q, job)
+                          : job->operation <= BAND_SUMS ? &pass
+                                                        : &window;
     if (stopped(q))
         return;
     note_kernel(q->engine, r->name);

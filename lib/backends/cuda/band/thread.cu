@@ -9,8 +9,7 @@ namespace
 {
 
 constexpr int WIDEST = 3;
-constexpr int MOST_THREADS = 160;
-constexpr int PIVOTS_AT_ONCE = 32; /* Shorter runs would write parts of cache lines. */
+constexpr int THREADS = 32 + MOVERS;
 
 /* Left-looking: a column takes the last 2 B steps, and is then factored. So it is read and written
  * once, and its sums go in the same order as if each step had updated it at once. */
@@ -89,6 +88,8 @@ template <typename T, int B> struct elimination {
 template <typename T, int B> struct narrow_bands {
     static constexpr int COLUMNS = B == 1 && sizeof(T) < 16 ? 8 : 4; /* in a tile */
     static constexpr int HEIGHT = 3 * B + 1;
+    /* A run of pivots ends in parts of cache lines, which cost a read too. So runs are long. */
+    static constexpr int PIVOTS_AT_ONCE = 8 * COLUMNS;
 
     struct memory {
         union {
@@ -301,7 +302,7 @@ template <typename T, int B> struct narrow_bands {
 };
 
 template <typename T, int B, bool SOLVES>
-__global__ void __launch_bounds__(MOST_THREADS) thread_gbtrf(band_arguments in)
+__global__ void __launch_bounds__(THREADS) thread_gbtrf(band_arguments in)
 {
     const narrow_bands<T, B> bands = {in};
     const int64_t k = (int64_t)blockIdx.x * 32 + lane_index();
@@ -319,7 +320,7 @@ __global__ void __launch_bounds__(MOST_THREADS) thread_gbtrf(band_arguments in)
 }
 
 template <typename T, int B>
-__global__ void __launch_bounds__(MOST_THREADS) thread_gbtrs(band_arguments in)
+__global__ void __launch_bounds__(THREADS) thread_gbtrs(band_arguments in)
 {
     /* Neighbouring lanes take neighbouring members if those are interleaved, and otherwise the
      * columns of one member, whose factors they then read together. */
@@ -372,8 +373,7 @@ cudaError_t launch_job(const launcher *on, const band_job *job)
 {
     const choice c = choose(job);
     const int64_t owners = job->a.count * (job->operation == BAND_GETRS ? job->b.cols : 1);
-    const int64_t threads = 32 * min64(5, on->tuning->band_warps % 10);
-    return launch(c.kernel, plain_grid(ceil_div(owners, 32), threads, (size_t)c.shared_bytes), on,
+    return launch(c.kernel, plain_grid(ceil_div(owners, 32), THREADS, (size_t)c.shared_bytes), on,
                   band_arguments{*job, on->flags});
 }
 
