@@ -12,8 +12,8 @@ source "$scripts/gpu.sh"
 
 # Processes take turns on a GPU, so more cores do not shorten tests that make many small calls.
 # Without --all, these are left out.
-repeats=('^suite\.(vendor|auto)' '^fortran\.(flang|ifx|integer_8)' '^python\.(numpy|torch-cpu|cupy)'
-    'xlintst[scz]' 'testers-[scd]' '^guest_plugin_gpulu_cuda')
+repeats=('^suite\.(vendor|auto)' '^fortran\.(flang|ifx|integer_8)'
+    '^python\.(numpy|torch-cpu|jax-cpu|cupy)' 'xlintst[scz]' 'testers-[scd]' '^guest_plugin_gpulu_cuda')
 # racecheck is slow, and finds hazards only within a kernel. Without --all it takes one real and one
 # complex type, and the topics that are about kernels. The tests that it excludes take over a
 # minute each, and others reach the same kernels.
