@@ -296,18 +296,26 @@ static void unpivoted(void)
 
 typedef struct measures {
     double values[6][2]; /* two norms, two rconds, ln|det| and the phase, of two members */
+    double complex det;  /* of the second */
     dense blocks[2];
 } measures;
 
 static measures measures_of(gpulu_context *c, gpulu_matrix *m)
 {
     measures found;
+    double real[2], imag[2];
+    int64_t exponent[2];
+    const dense two = zeros(1, 1, 1);
+    two.values[0] = 2;
+    MUST(gpulu_scale(m, array_of(two, HOST, 0)->data));
     MUST(gpulu_norm1(m, found.values[0]));
     MUST(gpulu_norm_inf(m, found.values[1]));
     MUST(gpulu_getrf(m));
     MUST(gpulu_rcond(m, found.values[0], found.values[2]));
     MUST(gpulu_rcond_inf(m, found.values[1], found.values[3]));
     MUST(gpulu_logdet(m, found.values[4], found.values[5]));
+    MUST(gpulu_det(m, real, imag, exponent));
+    found.det = CMPLX(real[1], imag[1]) * exp2((double)exponent[1]);
     for (int i = 0; i < 2; i++) { /* by columns, and by rows */
         const operand *block = operand_of(c, zeros(i ? 3 : 9, 5, 2), i ? on_host() : at_home());
         MUST(gpulu_getri_block(m, 11, 7, block->handle));
@@ -331,6 +339,7 @@ static void check_measures(gpulu_context *c, band a, layout how)
                     : i < 8 ? error * value
                             : error);
     }
+    EXPECT_NEAR(got.det, wanted.det, error * cabs(wanted.det));
     for (int i = 0; i < 2; i++)
         expect_matrix(got.blocks[i], wanted.blocks[i], error * norm_max(wanted.blocks[i]),
                       "a block");
@@ -349,6 +358,14 @@ static void check_lapacks_factors(gpulu_context *c, band a, layout how)
     MUST(gpulu_set_pivots(m->handle, array_of_integers(theirs.pivots, 2 * a.rows, home())->data));
     EXPECT_OK(gpulu_getrs(m->handle, GPULU_TRANS, x->handle));
     expect_solution(a, 1, GPULU_TRANS, operand_read(x), b);
+
+    int64_t *wide = scratch(2 * a.rows, sizeof *wide);
+    MUST(gpulu_get_pivots_strided(m->handle, wide, 8, 2, 1));
+    for (int64_t i = 0; i < 2 * a.rows; i++)
+        EXPECT_EQUAL(wide[i], theirs.pivots[i / 2 + i % 2 * a.rows]);
+    EXPECT_OK(gpulu_set_pivots_strided(m->handle, wide, 8, 2, 1));
+    wide[2] = a.kl + 3;
+    EXPECT_STATUS(gpulu_set_pivots_strided(m->handle, wide, 8, 2, 1), GPULU_INVALID_ARGUMENT);
 
     theirs.pivots[a.rows + 1] = (int32_t)a.kl + 3; /* as a dense factorization may have it */
     const array *beyond = array_of_integers(theirs.pivots, 2 * a.rows, home());
@@ -417,6 +434,9 @@ static void elements_and_transfers(void)
     array *copy = array_of(zeros(6, 9, 2), HOST, 0);
     EXPECT_OK(gpulu_download(m->handle, copy->data, 6));
     expect_matrix(array_read(copy), a.storage, 0, "the storage");
+    const dense other = random_band(7, 9, 2, 1, 2).storage;
+    EXPECT_OK(gpulu_upload(m->handle, array_of(other, HOST, 0)->data, 6));
+    expect_matrix(operand_read(m), other, 0, "the new storage");
 }
 
 static void expect_refusal(gpulu_status status, const char *cause)

@@ -88,19 +88,40 @@ static int32_t NAME(info_of_band)(const band_job *job, const void *lu)
     return info;
 }
 
+/* Takes the window's multipliers through the later swaps, or `back`. */
+static void NAME(swap_multipliers)(const band_job *job, int64_t k, bool back)
+{
+    const int64_t steps = job->window_pivots.length;
+    bool unused = false;
+    for (int64_t e = 0; e < steps; e++) {
+        const int64_t step = back ? steps - 1 - e : e, other = window_pivot(job, k, step, &unused);
+        SCALAR *column = (SCALAR *)member(job->b, k);
+        for (int64_t c = 0; c < step; c++, column += job->b.ld) {
+            const SCALAR displaced = column[step];
+            column[step] = column[other];
+            column[other] = displaced;
+        }
+    }
+}
+
 static void NAME(move_window)(const band_job *job, int64_t k)
 {
-    SCALAR *a = (SCALAR *)member(job->a, k) + job->left * job->a.ld;
-    SCALAR *window = (SCALAR *)member(job->b, k);
     const bool puts = job->operation == BAND_PUT_STEP, skips = skipped(job->a, k);
-    for (int64_t r = 0; r < job->b.rows; r++)
-        for (int64_t c = job->b.cols - 1, row = r; c >= 0; c--) {
-            SCALAR *entry = window + r + c * job->b.ld;
-            row = skips ? row : row_in_column(job, k, row, c);
-            const int64_t i = skips ? -1 : row_in_band(job, row, c);
-            if (puts && i >= 0)
-                a[i + c * job->a.ld] = *entry;
-            else if (!puts)
-                *entry = i >= 0 ? a[i + c * job->a.ld] : skips && job->top + r == job->left + c;
-        }
+    if (puts && !skips)
+        NAME(swap_multipliers)(job, k, true);
+    for (int64_t c = 0; c < job->b.cols; c++) {
+        SCALAR *a = (SCALAR *)member(job->a, k) + job->top + (job->left + c) * job->a.ld;
+        SCALAR *window = (SCALAR *)member(job->b, k) + c * job->b.ld;
+        const row_range rows = rows_in_band(job, c);
+        const int64_t diagonal = job->left + c - job->top;
+        if (!puts)
+            memset(window, 0, (size_t)job->b.rows * sizeof(SCALAR));
+        if (!puts && skips && diagonal < job->b.rows)
+            window[diagonal] = 1;
+        if (!skips && rows.first < rows.end)
+            memcpy((puts ? a : window) + rows.first, (puts ? window : a) + rows.first,
+                   (size_t)(rows.end - rows.first) * sizeof(SCALAR));
+    }
+    if (job->operation == BAND_TAKE_LOWER && !skips)
+        NAME(swap_multipliers)(job, k, false);
 }
