@@ -29,7 +29,7 @@ static void estimate_workspace(const task *t, workspace_needs *needs)
 static batch_job gecon_job(const task *t, const chunk *k)
 {
     batch_job job = job_of(t, k, BATCH_GECON);
-    job.a.rows = job.a.cols; /* the order, where A is a band's storage */
+    job.a.rows = t->a.cols; /* the order, where A is a band's storage */
     job.norms = chunk_values(t, k, GECON_NORM);
     job.rconds = chunk_values(t, k, GECON_RCOND);
     return job;
