@@ -84,7 +84,8 @@ static double complex *fetch(array from, int64_t first, int64_t step, int64_t le
     void *raw = host_buffer(BUFFER_PROBES, size * count);
     double complex *values = calloc(count, sizeof *values);
     const char *start = (char *)from.data + (size_t)first * size;
-    require(values != NULL, "out of host memory");
+    if (values == NULL)
+        give_up("out of host memory");
     device_require(step == 1 ? cudaMemcpy(raw, start, size * count, cudaMemcpyDeviceToHost)
                              : cudaMemcpy2D(raw, size, start, (size_t)step * size, size, count,
                                             cudaMemcpyDeviceToHost),

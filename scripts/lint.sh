@@ -66,6 +66,11 @@ without_launch_syntax() {
     fi
 }
 
+xla_headers() {
+    scripts/python.sh >&2
+    PATH=$root/build-python/bin:$PATH python3 -c 'import jax; print(jax.ffi.include_dir())'
+}
+
 # clang-tidy cannot parse recent CUDA, so it reads kernels as the emulator does: as plain C++.
 tidy() {
     local file result=0 c=() cxx=() kernels=() folders=() cuda_includes=()
@@ -78,6 +83,8 @@ tidy() {
         elif [[ $file == *.cu ]]; then
             kernels+=("$(without_launch_syntax "$file")")
             folders+=("-iquote$(dirname -- "$file")")
+        elif [[ $file == */xla_layout.cpp ]]; then
+            tidy_each "$file" -- -- -std=c++17 "-I$root/lib" "-isystem$(xla_headers)" || result=1
         elif [[ $file == *.cpp ]]; then
             cxx+=("$file")
         else
