@@ -10,7 +10,8 @@ using XLA_FFI_Query = std::remove_pointer_t<decltype(XLA_FFI_CallFrame::extensio
 
 #define SAME(ours, member, Theirs, their_member)                                                   \
     static_assert(offsetof(ours, member) == offsetof(XLA_FFI_##Theirs, their_member) &&            \
-                  sizeof(ours::member) == sizeof(XLA_FFI_##Theirs::their_member))
+                  sizeof(decltype(ours::member)) ==                                                \
+                      sizeof(decltype(XLA_FFI_##Theirs::their_member)))
 
 static_assert(XLA_MAJOR == XLA_FFI_API_MAJOR && XLA_MINOR <= XLA_FFI_API_MINOR);
 static_assert(int{XLA_QUERY_KIND} == XLA_FFI_Extension_Metadata);
