@@ -170,8 +170,8 @@ static void routes(void)
         int64_t n, width, count;
         const char *kernels;
     } cases[] = {{5, 1, 3, "thread_gbsv"},
-                 {5, 3, 5000, "thread_gbsv"},
-                 {5, 3, 3, "block_gbsv"},
+                 {5, 2, 5000, "thread_gbsv"},
+                 {5, 2, 3, "block_gbsv"},
                  {30, 12, 3, "block_gbsv"},
                  {140, 125, 1, "band_window"}};
     for (size_t s = 0; s < COUNT(cases); s++) {
