@@ -76,22 +76,30 @@ static void near_ties(void)
     }
 }
 
-/* Each sum is taken in the same order in a pivot row and in the rows below it. In z that holds
- * only within one slab. */
+/* Each sum is taken in the same order in a pivot row and in the rows below it. A large entry
+ * decides in which column the repeated row becomes the pivot row. The slabs start at 0, 8, 32 and
+ * 56, so these are in a lone strip, in the first and the second of a pair, and in the last slab. */
 static void equal_rows_cancel(void)
 {
-    const bool one_slab = suite.type == GPULU_COMPLEX_DOUBLE;
-    const int64_t n = one_slab ? 61 : 75;
+    static const int64_t columns[] = {7, 22, 24, 53, 62};
+    enum { N = 75, SINGULAR = COUNT(columns) };
     gpulu_context *c = crowded_context();
-    tune(c, "widest_slab", one_slab ? 64 : 24);
-    dense a = random_batch(n, n, 2);
-    for (int64_t j = 0; j < n; j++)
-        *at(a, n - 2, j) = *at(a, 5, j);
+    tune(c, "widest_slab", 24);
+    dense a = random_batch(N, N, SINGULAR + 1);
+    for (int64_t k = 0; k < SINGULAR; k++) {
+        const dense repeats = member(a, k);
+        for (int64_t j = 0; j < N; j++) {
+            *at(repeats, 5, j) *= j == columns[k] ? 1e3 : 1e-3;
+            *at(repeats, N - 2, j) = *at(repeats, 5, j);
+        }
+    }
     const operand *m = operand_of(c, a, at_home());
-    int32_t info[2];
+    int32_t info[SINGULAR + 1];
     EXPECT_STATUS(gpulu_getrf(m->handle), GPULU_SINGULAR);
+    EXPECT_TEXT(context_kernels(c), "slab_getrf");
     EXPECT_OK(gpulu_get_info(m->handle, info));
-    EXPECT(info[0] == n && info[1] == 0);
+    for (int64_t k = 0; k <= SINGULAR; k++)
+        EXPECT_EQUAL(info[k], k < SINGULAR ? N : 0);
 }
 
 /* Each shape of the block solve, with orders on both sides of whole tiles, chunks and pieces. */

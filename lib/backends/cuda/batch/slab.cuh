@@ -37,6 +37,9 @@ template <typename T, bool MMA> struct slab {
     static constexpr int TILES = sizeof(T) == 4 || (MMA && !complex_kind<T>) ? 2 : 1;
     /* The most strips that go together: one, where the registers hold no more multipliers. */
     static constexpr int PAIR = MMA || sizeof(T) == 4 ? 2 : 1;
+    /* A complex update by mma takes all the terms of a strip's imaginary parts, and then those of
+     * its real parts. Every other update takes the multipliers one by one. */
+    static constexpr bool BY_PARTS = MMA && complex_kind<T>;
     using triangle_tile = chunk_tile<T, PAIR * STRIP>;
     template <int STRIPS> using multipliers = T[STRIPS][TILES][2][2];
 
@@ -212,6 +215,49 @@ template <typename T, bool MMA> struct slab {
             update_tile<false>(l, v, k, own.row, j);
     }
 
+    /* ---- Solving with strips ---- */
+
+    /* Solves with a strip's triangle. The terms of each sum go in the order in which the update
+     * takes them, so that a row that repeats a pivot row becomes exactly zero. */
+    static DEVICE void substitute(T (&x)[STRIP], const T *corner)
+    {
+#pragma unroll
+        for (int i = 1; i < STRIP; i++) {
+            if constexpr (BY_PARTS) {
+#pragma unroll
+                for (int term = 0; term < 2 * i; term++) {
+                    const T factor =
+                        corner[slot_of_entry(term % i) * PAIR * STRIP + slot_of_entry(i)];
+                    const T u = x[term % i];
+                    x[i] = term < i
+                               ? T{fma(factor.im, u.im, x[i].re), fma(-factor.im, u.re, x[i].im)}
+                               : T{fma(-factor.re, u.re, x[i].re), fma(-factor.re, u.im, x[i].im)};
+                }
+            } else {
+                T l[STRIP];
+                read_packs(l, corner + slot_of_entry(i - 1) * PAIR * STRIP);
+#pragma unroll
+                for (int below = i; below < STRIP; below++)
+                    x[below] = minus_product(x[below], l[slot_of_entry(below)], x[i - 1]);
+            }
+        }
+    }
+
+    /* The same for a column that a quad holds. BY_PARTS, most of a sum has to wait for the unknown
+     * before it, so the lanes gain little by sharing the work, and each solves for all. */
+    static DEVICE void substitute_in_quad(T (&v)[1][2], const T *corner)
+    {
+        if constexpr (BY_PARTS) {
+            solved_tile<T, false, 1> whole(v);
+            substitute(whole.x[0], corner);
+#pragma unroll
+            for (int i = 1; i < STRIP; i++)
+                v[0][i / 4] = quad_lane() == i % 4 ? whole.x[0][i] : v[0][i / 4];
+        } else {
+            substitute_unit_tile(v, triangle_tile{corner});
+        }
+    }
+
     /* ---- With the strips of earlier slabs ---- */
 
     /* Starts to copy the triangle of the `size` columns at k, and asks L2 for the rest of them. */
@@ -254,10 +300,10 @@ template <typename T, bool MMA> struct slab {
                     top[STRIP * s + moves.targets[quad_lane() + 4 * h]] = displaced[h];
                 __syncwarp();
             }
-            substitute_unit_tile(x[0], l);
+            substitute_in_quad(x[0], l.corner);
             if constexpr (STRIPS == 2) {
-                solved_tile<T, false, 1>(x[0]).subtract_from(x[1], l.to_the_right(1));
-                substitute_unit_tile(x[1], triangle_tile{triangle() + STRIP * (2 * STRIP + 1)});
+                solved_tile<T, BY_PARTS, 1>(x[0]).subtract_from(x[1], l.to_the_right(1));
+                substitute_in_quad(x[1], l.corner + STRIP * (2 * STRIP + 1));
             }
 #pragma unroll
             for (int i = 0; i < 2 * STRIPS && exists; i++)
@@ -339,32 +385,6 @@ template <typename T, bool MMA> struct slab {
             factor_strip_by<MOST_ROWS, false>(k);
     }
 
-    /* Solves with a strip's triangle. The terms of each sum go in the order in which the update
-     * takes them, so that a row that repeats a pivot row becomes exactly zero. */
-    static DEVICE void substitute(T (&x)[STRIP])
-    {
-#pragma unroll
-        for (int i = 1; i < STRIP; i++) {
-            if constexpr (MMA && complex_kind<T>) {
-#pragma unroll
-                for (int term = 0; term < 2 * i; term++) {
-                    const T factor =
-                        triangle()[slot_of_entry(term % i) * PAIR * STRIP + slot_of_entry(i)];
-                    const T u = x[term % i];
-                    x[i] = term < i
-                               ? T{fma(factor.im, u.im, x[i].re), fma(-factor.im, u.re, x[i].im)}
-                               : T{fma(-factor.re, u.re, x[i].re), fma(-factor.re, u.im, x[i].im)};
-                }
-            } else {
-                T l[STRIP];
-                read_packs(l, triangle() + slot_of_entry(i - 1) * PAIR * STRIP);
-#pragma unroll
-                for (int below = i; below < STRIP; below++)
-                    x[below] = minus_product(x[below], l[slot_of_entry(below)], x[i - 1]);
-            }
-        }
-    }
-
     /* A thread takes a column through the swaps of the strip at k, and if it is to the right,
      * solves with the strip's triangle. Those before `swapped_from` are left alone. A strip that is
      * not FULL is the matrix's last, so nothing is to its right. */
@@ -386,7 +406,7 @@ template <typename T, bool MMA> struct slab {
                 if (c < count)
                     top[moves.targets[c]] = displaced[c];
             if (FULL && j >= k + STRIP)
-                substitute(x);
+                substitute(x, triangle());
             if constexpr (FULL)
                 write_packs(top, x);
 #pragma unroll
@@ -427,7 +447,7 @@ template <typename T, bool MMA> struct slab {
     {
         int info = 0;
 #pragma unroll 1
-        for (int top = first; top < end; top += 32) {
+        for (int top = afresh(first); top < end; top += 32) {
             const int i = min(top + lane_index(), end - 1);
             const int found = info_of_rows<32>(is_finite(column(i)[i]), is_zero(column(i)[i]));
             info = graver(info, found > 0 ? top + found : found);

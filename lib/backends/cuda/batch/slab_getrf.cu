@@ -105,6 +105,13 @@ template <typename T, bool MMA> struct slab_getrf {
         }
     }
 
+    /* Numbers the threads for the work that follows factor_slabs. With thread_index, the compiler
+     * would hold that number through the factorization, and spill. */
+    DEVICE int rotated_thread() const
+    {
+        return 32 * held.warp + lane_index();
+    }
+
     /* Takes the slabs before the last through the later swaps. A thread follows its rows back
      * through the strips, and takes each strip's entries from where that strip left them. */
     DEVICE void swap_earlier_slabs()
@@ -114,7 +121,7 @@ template <typename T, bool MMA> struct slab_getrf {
         const auto for_rows = [&](int from, auto visit) {
 #pragma unroll
             for (int r = 0; r < slab_type::MOST_ROWS; r++)
-                if (const int i = thread_index() + r * thread_count(); i >= from && i < a.rows)
+                if (const int i = rotated_thread() + r * thread_count(); i >= from && i < a.rows)
                     visit(i, rows[r]);
         };
         const auto follow_back = [&](int from, int to) {
@@ -124,7 +131,7 @@ template <typename T, bool MMA> struct slab_getrf {
         };
 #pragma unroll
         for (int r = 0; r < slab_type::MOST_ROWS; r++)
-            rows[r] = thread_index() + r * thread_count();
+            rows[r] = rotated_thread() + r * thread_count();
         follow_back(held.first, held.n);
 #pragma unroll 1
         while (held.first > 0) {
@@ -153,7 +160,7 @@ template <typename T, bool MMA> struct slab_getrf {
     {
         const matrix<T> from = held.head().factors, to = held.head().source;
 #pragma unroll 1
-        for (int e = thread_index(); e < to.rows * to.cols; e += thread_count())
+        for (int e = rotated_thread(); e < to.rows * to.cols; e += thread_count())
             to(e % to.rows, e / to.rows) = from(e % to.rows, e / to.rows);
     }
 
@@ -174,7 +181,7 @@ template <typename T, bool MMA> struct slab_getrf {
         if (in.info && warp == 0 && lane_index() == 0)
             report_info(in, blockIdx.x, slab_type::head().info);
 #pragma unroll 1
-        for (int i = thread_index(); i < in.p.length; i += thread_count())
+        for (int i = lu.rotated_thread(); i < in.p.length; i += thread_count())
             in.p.data[blockIdx.x * in.p.stride + i] = (i < n ? pivots[i] : i) + 1 + (int)in.p.base;
         if (lu.held.first > 0)
             lu.swap_earlier_slabs();
@@ -220,15 +227,14 @@ slab_layout layout_for(const launcher *on, view a, int resident)
 }
 
 /* Members hide each other's waits, but narrow slabs read the factors more often. A second member is
- * worth more than a third or a fourth, and further ones only if each is one slab. Small members
- * always are, so that a row that repeats another cancels exactly in z too. */
+ * worth more than a third or a fourth, and further ones only if each is one slab. */
 slab_layout choose_layout(const launcher *on, view a)
 {
     const int64_t usual = on->tuning[a.type].slab_columns;
     const int64_t most = min64(MOST_WARPS, ceil_div(a.count, on->limits->multiprocessors));
     for (int resident = (int)most; resident > 1; resident--) {
         const slab_layout layout = layout_for(on, a, resident);
-        const bool whole = resident > 4 || a.rows <= 64;
+        const bool whole = resident > 4;
         if (layout.width >= (whole ? a.cols : min64(a.cols, resident == 2 ? 2 * usual / 3 : usual)))
             return layout;
     }
