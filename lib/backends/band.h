@@ -59,31 +59,28 @@ HOST_OR_DEVICE int64_t window_pivot(const band_job *job, int64_t k, int64_t c, b
 }
 
 /* A dense panel has taken each column's multipliers through the later swaps, and the band has not.
- * So a row of the window is followed back through the swaps, from the right. If it is row r of the
- * band in column c + 1, this gives the row that it is in column c. */
-HOST_OR_DEVICE int64_t row_in_column(const band_job *job, int64_t k, int64_t r, int64_t c)
+ * So these copies apply or undo those swaps. */
+HOST_OR_DEVICE bool moves_multipliers(const band_job *job)
 {
-    const bool has_swaps = job->operation == BAND_PUT_STEP || job->operation == BAND_TAKE_LOWER;
-    bool unused = false;
-    if (!has_swaps || c + 1 >= job->window_pivots.length)
-        return r;
-    const int64_t other = window_pivot(job, k, c + 1, &unused);
-    return r == c + 1 ? other : r == other ? c + 1 : r;
+    return job->operation == BAND_PUT_STEP || job->operation == BAND_TAKE_LOWER;
 }
 
-/* The row of A for the window's column c, and r as row_in_column gives it; -1 if that is a zero. */
-HOST_OR_DEVICE int64_t row_in_band(const band_job *job, int64_t r, int64_t c)
+typedef struct row_range {
+    int64_t first, end;
+} row_range;
+
+/* The rows of the window's column c that are copied, before any swap. The others are zero. */
+HOST_OR_DEVICE row_range rows_in_band(const band_job *job, int64_t c)
 {
-    const int64_t width = job->lower + job->upper, j = job->left + c;
-    const int64_t i = job->top + r;
+    const int64_t width = job->lower + job->upper, diagonal = job->left + c - job->top;
     /* Outside the last step's window, the diagonals for the factors have not been written yet. */
-    const bool is_untouched =
-        job->operation == BAND_TAKE_STEP && (job->top == 0 || r >= job->lower || c >= width);
+    const bool is_untouched = job->operation == BAND_TAKE_STEP && (job->top == 0 || c >= width);
     const int64_t above = job->operation == BAND_TAKE_LOWER ? -1
                           : is_untouched                    ? job->upper
                                                             : width;
     const int64_t below = job->operation == BAND_TAKE_UPPER ? 0 : job->lower;
-    return j - i <= above && i - j <= below ? i : -1;
+    const row_range rows = {max64(0, diagonal - above), min64(job->b.rows, diagonal + below + 1)};
+    return rows;
 }
 
 #endif

@@ -1,4 +1,6 @@
 /* Band matrices. They are column-major here: the runtime stages any other layout. */
+#include <string.h>
+
 #include "backends/cpu/cpu.h"
 
 #define TEMPLATE "backends/cpu/band.inc"
@@ -53,7 +55,7 @@ static void run_on_member(const queue *q, const band_job *job, int64_t k)
         sum_lines(job, k);
     } else if (operation != BAND_GETRF && operation != BAND_INFO) {
         loops[type].move_window(job, k);
-        if (operation == BAND_PUT_STEP || operation == BAND_TAKE_LOWER)
+        if (moves_multipliers(job))
             move_pivots(job, k);
     } else if (!skipped(job->a, k)) {
         if (operation == BAND_GETRF)

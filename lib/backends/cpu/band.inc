@@ -109,17 +109,18 @@ static void NAME(move_window)(const band_job *job, int64_t k)
     const bool puts = job->operation == BAND_PUT_STEP, skips = skipped(job->a, k);
     if (puts && !skips)
         NAME(swap_multipliers)(job, k, true);
-    const band_job own = *job; /* which no store can change, so the loop need not read it again */
-    for (int64_t c = 0; c < own.b.cols; c++) {
-        SCALAR *a = (SCALAR *)member(own.a, k) + (own.left + c) * own.a.ld;
-        SCALAR *window = (SCALAR *)member(own.b, k) + c * own.b.ld;
-        for (int64_t r = 0; r < own.b.rows; r++) {
-            const int64_t i = skips ? -1 : row_in_band(&own, r, c);
-            if (puts && i >= 0)
-                a[i] = window[r];
-            else if (!puts)
-                window[r] = i >= 0 ? a[i] : (SCALAR)(skips && own.top + r == own.left + c);
-        }
+    for (int64_t c = 0; c < job->b.cols; c++) {
+        SCALAR *a = (SCALAR *)member(job->a, k) + job->top + (job->left + c) * job->a.ld;
+        SCALAR *window = (SCALAR *)member(job->b, k) + c * job->b.ld;
+        const row_range rows = rows_in_band(job, c);
+        const int64_t diagonal = job->left + c - job->top;
+        if (!puts)
+            memset(window, 0, (size_t)job->b.rows * sizeof(SCALAR));
+        if (!puts && skips && diagonal < job->b.rows)
+            window[diagonal] = 1;
+        if (!skips && rows.first < rows.end)
+            memcpy((puts ? a : window) + rows.first, (puts ? window : a) + rows.first,
+                   (size_t)(rows.end - rows.first) * sizeof(SCALAR));
     }
     if (job->operation == BAND_TAKE_LOWER && !skips)
         NAME(swap_multipliers)(job, k, false);

@@ -10,6 +10,7 @@ namespace
 
 constexpr int WIDEST = 3;
 constexpr int THREADS = 32 + MOVERS;
+constexpr int PIVOTS_AT_ONCE = 32; /* A tile's own would be only part of a cache line. */
 
 /* Left-looking: a column takes the last 2 B steps, and is then factored. So it is read and written
  * once, and its sums go in the same order as if each step had updated it at once. */
@@ -88,8 +89,6 @@ template <typename T, int B> struct elimination {
 template <typename T, int B> struct narrow_bands {
     static constexpr int COLUMNS = B == 1 && sizeof(T) < 16 ? 8 : 4; /* in a tile */
     static constexpr int HEIGHT = 3 * B + 1;
-    /* A run of pivots ends in parts of cache lines, which cost a read too. So runs are long. */
-    static constexpr int PIVOTS_AT_ONCE = 8 * COLUMNS;
 
     struct memory {
         union {

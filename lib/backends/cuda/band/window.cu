@@ -13,6 +13,17 @@ __host__ DEVICE int64_t blocks_for_member(const view &window)
     return (pieces + THREADS - 1) / THREADS;
 }
 
+/* Follows a row of the window back through the swaps. If it is row r of the band in column c + 1,
+ * this gives the row that it is in column c. */
+DEVICE int64_t row_in_column(const band_job &job, int64_t k, int64_t r, int64_t c)
+{
+    bool unused = false;
+    if (c + 1 >= job.window_pivots.length)
+        return r;
+    const int64_t other = window_pivot(&job, k, c + 1, &unused);
+    return r == c + 1 ? other : r == other ? c + 1 : r;
+}
+
 DEVICE void move_pivot(const band_arguments &in, int64_t k, int64_t c, bool skips)
 {
     bool is_bad = false;
@@ -32,7 +43,7 @@ __global__ void __launch_bounds__(THREADS) move_window(band_arguments in)
     const int64_t k = blockIdx.x / blocks;
     const int64_t index = (int64_t)(blockIdx.x % blocks) * THREADS + thread_index();
     const int64_t r = index % in.b.rows, first = index / in.b.rows * PIECE;
-    const bool has_swaps = PUTS || in.operation == BAND_TAKE_LOWER;
+    const bool has_swaps = moves_multipliers(&in);
     const matrix<T> a = member_or_none<T>(in.a, k);
     if (first >= in.b.cols || (PUTS && !a.data))
         return;
@@ -47,16 +58,18 @@ __global__ void __launch_bounds__(THREADS) move_window(band_arguments in)
         held[e] = PUTS && first + e < in.b.cols ? window[e * in.b.ld] : T{};
 #pragma unroll 4
     for (int64_t c = in.window_pivots.length; has_swaps && a.data && c >= first + PIECE; c--)
-        row = row_in_column(&in, k, row, c);
+        row = row_in_column(in, k, row, c);
 #pragma unroll
     for (int e = PIECE - 1; e >= 0; e--) {
         const int64_t c = first + e;
-        row = a.data ? row_in_column(&in, k, row, c) : row;
-        const int64_t i = a.data && c < in.b.cols ? row_in_band(&in, row, c) : -1;
-        if (PUTS && i >= 0)
-            a(i, in.left + c) = held[e];
+        row = has_swaps && a.data ? row_in_column(in, k, row, c) : row;
+        const row_range rows = rows_in_band(&in, c);
+        const bool exists = a.data && c < in.b.cols && row >= rows.first && row < rows.end;
+        if (PUTS && exists)
+            a(in.top + row, in.left + c) = held[e];
         if (!PUTS)
-            held[e] = i >= 0 ? a(i, in.left + c) : make<T>(!a.data && in.top + r == in.left + c);
+            held[e] = exists ? a(in.top + row, in.left + c)
+                             : make<T>(!a.data && in.top + r == in.left + c);
     }
 #pragma unroll
     for (int e = 0; e < PIECE; e++)
