@@ -41,7 +41,8 @@ typedef enum gpulu_status {
     GPULU_OUT_OF_MEMORY = 5,    /* nothing was changed */
     GPULU_UNAVAILABLE = 6,      /* no such device, driver or feature; nothing was changed */
     GPULU_DEVICE_ERROR = 7,     /* outputs are unspecified */
-    GPULU_CANCELLED = 8         /* by the progress callback; outputs are unspecified */
+    GPULU_CANCELLED = 8,        /* by the progress callback; outputs are unspecified */
+    GPULU_INACCURATE = 9        /* from gpulu_gesvx: outputs are complete, but not to be trusted */
 } gpulu_status;
 
 const char *gpulu_status_string(gpulu_status status);
@@ -231,6 +232,16 @@ gpulu_status gpulu_set_active(gpulu_matrix *matrix, const int32_t *active);
  * does not converge it factors in A's type and reports negative iterations. Reports may be NULL. */
 gpulu_status gpulu_solve_refined(const gpulu_matrix *a, const gpulu_matrix *b, gpulu_matrix *x,
                                  double *backward_error, int32_t *iterations);
+
+/* Scales rows and columns, factors in A's type, refines, and bounds the error, as LAPACK's gesvx.
+ * a and b stay as they are, and x overlaps neither. Each report is NULL or has one entry a member,
+ * for its worst column: rcond of the scaled matrix, an estimated bound on |x - true x| / |x| in the
+ * infinity norm, and the componentwise backward error. A singular member has rcond 0, and NaN for
+ * the rest and for x; a non-finite one has NaN throughout. Failing those, the status is
+ * GPULU_INACCURATE if a member's rcond is below eps, or its bound is not below 1.
+ * It always pivots, disregards masks, and waits for its result. */
+gpulu_status gpulu_gesvx(const gpulu_matrix *a, const gpulu_matrix *b, gpulu_matrix *x,
+                         double *rcond, double *forward_error, double *backward_error);
 
 /* ---- Results: one for each matrix of the batch ---- */
 

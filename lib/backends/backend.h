@@ -11,6 +11,7 @@
 
 #include "backends/band.h"
 #include "backends/operands.h"
+#include "backends/refinement.h"
 #include "support/families.h"
 #include "support/fp_env.h"
 #include "tuning.h"
@@ -28,8 +29,9 @@ enum { EVENT_POOL = 12, NO_EVENT = -1 };
 /* What gemm may do with large products. */
 typedef enum precision {
     PRECISION_FULL,
-    PRECISION_FAST,        /* split, three-multiplication or emulated products */
-    PRECISION_EQUILIBRATED /* the same, in the LU of a matrix whose rows and columns have norm 1 */
+    PRECISION_FAST,         /* split, three-multiplication or emulated products */
+    PRECISION_EQUILIBRATED, /* the same, in the LU of a matrix whose rows and columns have norm 1 */
+    PRECISION_HALF          /* in such an LU, products whose operands keep 11 bits */
 } precision;
 
 /* c = alpha * op(a) * b + beta * c. It does not look at skip. */
@@ -171,6 +173,7 @@ typedef struct lu_table {
     void (*compute_info)(const queue *q, view lu, bool whole, int32_t *info);
     void (*det)(const queue *q, view lu, pivots p, const int32_t *info, determinants out);
     void (*estimate)(const queue *q, const estimation *e); /* one step of estimator.h */
+    void (*refine)(const queue *q, const refinement *r);   /* one stage of refinement.h */
 
     /* Whether one kernel does the job, of which only the shapes are read; and that kernel. */
     bool (*takes_batch)(const queue *q, const batch_job *job);

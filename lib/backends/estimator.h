@@ -1,52 +1,12 @@
 /* Hager's estimate of |inv(A)|_1, as Higham refined it (ACM TOMS 14, 1988): what is done to a
- * member's vectors between the solves. The CPU's loops and the kernels both use it. They define
- * `over_team`, which gives the threads of a member the sum or the maximum of their values. */
+ * member's two vectors between the solves. */
 #ifndef GPULU_ESTIMATOR_H
 #define GPULU_ESTIMATOR_H
 
-#include "backends/operands.h"
-
-#ifdef __CUDACC__
-#define IN_TEAM static inline __device__
-#else
-#define IN_TEAM static inline
-#endif
-
-/* A member's two vectors, `ld` elements apart, and this thread's part of them. */
-typedef struct estimate_vector {
-    char *data;
-    bool is_double;
-    int parts; /* of an element: 2 if it is complex */
-    int64_t n, ld;
-    int thread, threads;
-} estimate_vector;
-
-IN_TEAM double over_team(int threads, bool summing, double value);
-
-IN_TEAM double part_of(const estimate_vector *x, int64_t i, int part)
-{
-    const int64_t index = i * x->parts + part;
-    return part >= x->parts ? 0
-           : x->is_double   ? ((const double *)x->data)[index]
-                            : ((const float *)x->data)[index];
-}
-
-IN_TEAM void set_entry(const estimate_vector *x, int64_t i, double real, double imag)
-{
-    for (int part = 0; part < x->parts; part++)
-        if (x->is_double)
-            ((double *)x->data)[i * x->parts + part] = part ? imag : real;
-        else
-            ((float *)x->data)[i * x->parts + part] = (float)(part ? imag : real);
-}
-
-IN_TEAM double size_of_entry(const estimate_vector *x, int64_t i)
-{
-    return x->parts == 1 ? fabs(part_of(x, i, 0)) : hypot(part_of(x, i, 0), part_of(x, i, 1));
-}
+#include "backends/team_vector.h"
 
 /* Returns the vector's 1-norm, and replaces each entry with its sign times `scale`. */
-IN_TEAM double take_signs(const estimate_vector *x, double scale)
+IN_TEAM double take_signs(const team_vector *x, double scale)
 {
     double sum = 0;
     for (int64_t i = x->thread; i < x->n; i += x->threads) {
@@ -61,7 +21,7 @@ IN_TEAM double take_signs(const estimate_vector *x, double scale)
 }
 
 /* Replaces a gradient with the unit vector along which it is steepest, and returns its index. */
-IN_TEAM int64_t take_steepest(const estimate_vector *x, double scale)
+IN_TEAM int64_t take_steepest(const team_vector *x, double scale)
 {
     double steepest = 0;
     int64_t best = 0;
@@ -80,7 +40,7 @@ IN_TEAM int64_t take_steepest(const estimate_vector *x, double scale)
 
 /* Fills in two vectors of 1-norm `scale`, and pads them with zeros. The search starts from a level
  * one. A ramp of alternating signs catches the matrices that fool it. */
-IN_TEAM norm_search start_search(const estimate_vector *x, double norm, int32_t info)
+IN_TEAM norm_search start_search(const team_vector *x, double norm, int32_t info)
 {
     const bool is_over = info != 0 || x->n == 0 || !(norm > 0 && norm < HUGE_VAL);
     const norm_search s = {norm, is_over ? 1 : ldexp(1.0, ilogb(norm) / 2), 0, 0, -1, is_over};
@@ -107,7 +67,7 @@ IN_TEAM double rcond_of(const norm_search *s, int32_t info, int64_t n)
 
 /* Steps count from 1. Before an odd one the first vector has been solved for with A, and before an
  * even one with its adjoint. Before step 1 the ramp has been solved for too. */
-IN_TEAM void advance_search(norm_search *s, estimate_vector x, int step)
+IN_TEAM void advance_search(norm_search *s, team_vector x, int step)
 {
     if (step % 2 == 0) {
         const int32_t best = (int32_t)take_steepest(&x, s->scale);
@@ -118,25 +78,36 @@ IN_TEAM void advance_search(norm_search *s, estimate_vector x, int step)
     const double sum = take_signs(&x, s->scale);
     s->is_over = !(sum > s->estimate && sum < HUGE_VAL) || step == 9; /* as LAPACK's five rounds */
     s->estimate = worse(s->estimate, sum);
-    x.data += x.ld * x.parts * (x.is_double ? 8 : 4);
+    x = next_column(x);
     s->ramp = step == 1 ? take_signs(&x, s->scale) : s->ramp;
+}
+
+/* Multiplies the first `columns` vectors by the member's diagonal, if there are diagonals. */
+IN_TEAM void weigh(team_vector x, int columns, const double *diagonals, int64_t k)
+{
+    for (int column = 0; column < columns && diagonals; column++, x = next_column(x))
+        for (int64_t i = x.thread; i < x.n; i += x.threads) {
+            const double weight = diagonals[k * x.n + i];
+            set_entry(&x, i, part_of(&x, i, 0) * weight, part_of(&x, i, 1) * weight);
+        }
 }
 
 /* Step 0 starts member k's search. Later ones write its rcond so far. Its whole team calls this. */
 IN_TEAM void advance_estimate(const estimation *e, int64_t k, side where, int thread, int threads)
 {
     const batch_job *job = &e->job;
-    const bool is_double = job->b.type == TYPE_DOUBLE || job->b.type == TYPE_COMPLEX_DOUBLE;
-    const int parts = job->b.type >= TYPE_COMPLEX_FLOAT ? 2 : 1;
-    const int64_t size = (int64_t)parts * (is_double ? 8 : 4);
     if (e->step > 1 && e->skip[k])
         return;
-    char *const data = job->b.data + job->b.offset + k * job->b.stride * size;
-    const int64_t n = entry_at(&job->a, k, where, size).rows;
-    const estimate_vector x = {data, is_double, parts, n, job->b.ld, thread, threads};
-    norm_search s = e->step == 0 ? start_search(&x, job->norms[k], job->info[k]) : e->searches[k];
-    if (e->step > 0 && !s.is_over)
+    team_vector x = column_of(&job->b, k, 0, thread, threads);
+    x.n = entry_at(&job->a, k, where, 0).rows;
+    const double *diagonals = e->step % 2 == 1 ? e->left : e->right;
+    norm_search s = e->step == 0 ? start_search(&x, job->norms ? job->norms[k] : 1, job->info[k])
+                                 : e->searches[k];
+    if (e->step > 0 && !s.is_over) {
+        weigh(x, e->step == 1 ? 2 : 1, diagonals, k);
         advance_search(&s, x, e->step);
+    }
+    weigh(x, e->step == 0 ? 2 : 1, diagonals, k);
     if (thread != 0)
         return;
     e->searches[k] = s;

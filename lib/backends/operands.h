@@ -104,7 +104,9 @@ typedef struct norm_search {
 /* One step of that estimator for a chunk. */
 typedef struct estimation {
     int32_t step;
-    batch_job job; /* whose b is each member's two vectors */
+    batch_job job; /* whose b is each member's two vectors; with no norms, they count as 1 */
+    /* Unless NULL, the inverse is multiplied from the left and the right by these diagonals. */
+    const double *left, *right;
     norm_search *searches;
     int32_t *skip;           /* the searches that are over */
     int32_t *last_busy_step; /* after which any search went on */

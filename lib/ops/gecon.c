@@ -1,16 +1,23 @@
 /* The reciprocal condition number. The solves of backends/estimator.h run for all members in step,
  * and skip those whose search is over. The infinity norm is the 1-norm of the adjoint. */
+#include "ops/gecon.h"
+
 #include "ops/band/band.h"
 #include "ops/getrs.h"
+
+void estimation_take(estimation *e, bump_allocator *memory, view a, int64_t count)
+{
+    e->job.b = allocate_matrices(memory, a.type, a.cols, 2, count);
+    e->searches = bump_allocate(memory, count * (int64_t)sizeof *e->searches);
+    e->skip = bump_allocate(memory, count * (int64_t)sizeof *e->skip);
+    e->last_busy_step = bump_allocate(memory, sizeof *e->last_busy_step);
+}
 
 /* Returns the bytes that it takes. Unless `base` is NULL, points e at them. */
 static int64_t lay_out(view a, int64_t count, estimation *e, char *base)
 {
     bump_allocator memory = {base, 0};
-    e->job.b = allocate_matrices(&memory, a.type, a.cols, 2, count);
-    e->searches = bump_allocate(&memory, count * (int64_t)sizeof *e->searches);
-    e->skip = bump_allocate(&memory, count * (int64_t)sizeof *e->skip);
-    e->last_busy_step = bump_allocate(&memory, sizeof *e->last_busy_step);
+    estimation_take(e, &memory, a, count);
     return memory.used;
 }
 
@@ -35,13 +42,13 @@ static batch_job gecon_job(const task *t, const chunk *k)
     return job;
 }
 
-static void estimate_run(const task *t, const chunk *k)
+void estimate(const task *t, const chunk *k, estimation e)
 {
     const queue *q = &t->queue;
     const factors f = factors_of(t, k);
-    const bool of_adjoint = t->request->trans != GPULU_NO_TRANS;
-    estimation e = {.job = gecon_job(t, k)};
-    const int64_t bytes = lay_out(t->a, k->count, &e, t->memory);
+    const bool of_adjoint = e.job.trans != GPULU_NO_TRANS;
+    estimation unused;
+    const int64_t bytes = lay_out(t->a, k->count, &unused, NULL);
     for (int32_t busy = 0; !stopped(q); e.step++) {
         q->lu->estimate(q, &e);
         if (e.step > 0)
@@ -57,6 +64,13 @@ static void estimate_run(const task *t, const chunk *k)
         else
             getrs(q, &f, trans, x, &t->work);
     }
+}
+
+static void estimate_run(const task *t, const chunk *k)
+{
+    estimation e = {.job = gecon_job(t, k)};
+    lay_out(t->a, k->count, &e, t->memory);
+    estimate(t, k, e);
 }
 
 static bool one_kernel_applies(const task *t)

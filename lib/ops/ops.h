@@ -17,9 +17,9 @@ extern const operation check_factors_operation;
 extern const operation getrs_unchecked_operation, getri_unchecked_operation;
 /* That getri, and this inverse, read X and write A, whose members may be X's own. */
 extern const operation inverse_of_copy_operation;
-/* Solves for X. */
-extern const operation gesv_mixed_operation;
-enum { REFINED_ERROR = OPERAND_X + 1, REFINED_STEPS };
+/* These solve for X. Both report a backward error; the first its steps, and the second the rest. */
+extern const operation gesv_mixed_operation, gesvx_operation;
+enum { REFINED_ERROR = OPERAND_X + 1, REFINED_STEPS, REFINED_RCOND, REFINED_BOUND };
 /* The reciprocal condition number, from A's 1-norm, or with `trans` set its infinity norm. */
 extern const operation gecon_operation;
 enum { GECON_NORM = FIRST_OWN_OPERAND, GECON_RCOND };

@@ -21,14 +21,6 @@ void task_copy(const task *t, array target, array source)
     copy_on(t, &t->queue, target, source);
 }
 
-void task_report(const task *t, const chunk *k, operand which, const void *values)
-{
-    const view all = t->request->operands[which].v;
-    if (!is_empty(all))
-        task_copy(t, caller_part(t, k, which),
-                  in_space(packed(all.type, (void *)values, 1, 1, k->count), SPACE_HOST));
-}
-
 void for_each_piece(const task *t, const chunk *k,
                     void (*body)(const task *t, const chunk *k, view piece))
 {

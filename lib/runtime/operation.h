@@ -54,6 +54,7 @@ typedef struct request {
     bool pivots_unchecked; /* they are on the device, and the call cannot wait for them */
     bool resets_inactive;  /* A is plain, so members outside the mask have no pivots or info yet */
     first_failure failure; /* among the active members: what is known before the call, and after */
+    int64_t inaccurate;    /* gesvx sets this to 1 + the first member that is not to be trusted */
 } request;
 
 /* The members being worked on, in the backend's memory. */
@@ -72,6 +73,7 @@ typedef struct workspace_needs {
     int64_t columns;       /* of task->work; there are fewer when memory is short, */
     int64_t least_columns; /* but no fewer than this */
     int64_t bytes;         /* at task->memory */
+    int64_t member_bytes;  /* what each member adds to those, where that should limit a chunk */
     int64_t host_bytes;    /* at task->host_memory */
     uint64_t kernel_key;   /* differs between calls that look alike but launch other kernels */
     /* The bit 1 << OPERAND_A or B: this variant takes that operand on the device in any layout, or
@@ -214,8 +216,6 @@ static inline array caller_part(const task *t, const chunk *k, operand which)
 void *chunk_values(const task *t, const chunk *k, operand which);
 /* A copy between any memories, ordered on the task's queue. */
 void task_copy(const task *t, array target, array source);
-/* Stores the chunk's values of an UNSTAGED operand, if the caller wants them, from the host. */
-void task_report(const task *t, const chunk *k, operand which, const void *values);
 /* Calls `body` on the chunk's B, or on one staged piece of its columns after another. */
 void for_each_piece(const task *t, const chunk *k,
                     void (*body)(const task *t, const chunk *k, view piece));

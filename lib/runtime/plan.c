@@ -220,8 +220,8 @@ static int64_t ideal_chunk(const task *t)
     for (operand i = OPERAND_B; i < OPERAND_COUNT; i++)
         if (t->staged[i] && is_matrix(t->request, i))
             elements += t->request->operands[i].v.rows * t->request->operands[i].v.cols;
-    const int64_t fit =
-        tuning_of(t)->chunk_bytes / (overlaps ? 4 : 1) / (elements * element_size(a.type) + 1);
+    const int64_t bytes = elements * element_size(a.type) + t->needs.member_bytes;
+    const int64_t fit = tuning_of(t)->chunk_bytes / (overlaps ? 4 : 1) / (bytes + 1);
     const int64_t most = t->needs.one_by_one ? 1 : max64(1, min64(fit, LARGEST_CHUNK));
     return ceil_div(a.count, ceil_div(a.count, most));
 }

@@ -20,6 +20,7 @@ static const struct {
     STATUS(GPULU_UNAVAILABLE, "unavailable"),
     STATUS(GPULU_DEVICE_ERROR, "device error"),
     STATUS(GPULU_CANCELLED, "cancelled"),
+    STATUS(GPULU_INACCURATE, "the solution may be inaccurate"),
 };
 
 const char *gpulu_status_string(gpulu_status status)

@@ -217,9 +217,10 @@ cublasStatus_t gemm_strided(cublasHandle_t handle, cublasOperation_t op_a, cubla
 {
     constexpr bool single = std::is_same_v<T, float> || std::is_same_v<T, cuComplex>;
     const bool plain = handle->math == CUBLAS_DEFAULT_MATH || handle->math == CUBLAS_PEDANTIC_MATH;
-    require(plain || handle->workspace_bytes > 128 << 20,
+    const bool in_tf32 = single && handle->math == CUBLAS_TF32_TENSOR_OP_MATH;
+    require(plain || in_tf32 || handle->workspace_bytes > 128 << 20,
             "a large workspace for FP64 emulation, or it allocates its own");
-    require(handle->math == CUBLAS_PEDANTIC_MATH ||
+    require(handle->math == CUBLAS_PEDANTIC_MATH || in_tf32 ||
                 !getenv(single ? "NVIDIA_TF32_OVERRIDE" : "CUBLAS_EMULATE_DOUBLE_PRECISION"),
             "pedantic math, or the environment changes the precision");
     T one = {};

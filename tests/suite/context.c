@@ -175,7 +175,7 @@ static void shared_device(void)
 
 static void texts(void)
 {
-    for (int status = GPULU_OK; status <= GPULU_CANCELLED; status++)
+    for (int status = GPULU_OK; status <= GPULU_INACCURATE; status++)
         for (int other = -1; other < status; other++)
             EXPECT(strcmp(gpulu_status_string((gpulu_status)status),
                           gpulu_status_string((gpulu_status)other)) != 0);

@@ -191,6 +191,7 @@ static const lu_table lu_kernels = {
     .compute_info = cpu_compute_info,
     .det = cpu_det,
     .estimate = cpu_estimate,
+    .refine = cpu_refine,
     .takes_batch = cpu_takes_batch,
     .run_batch = cpu_run_batch,
     .takes_band = cpu_takes_band,

@@ -57,7 +57,10 @@ void cpu_gather(const queue *q, view target, view source, axis along, const int3
 void cpu_permute(const queue *q, view a, view spare, axis along, const int32_t *map);
 void cpu_exchange(const queue *q, exchange move, view a, view copy);
 void cpu_det(const queue *q, view lu, pivots p, const int32_t *info, determinants out);
+
+/* refinement.c */
 void cpu_estimate(const queue *q, const estimation *e);
+void cpu_refine(const queue *q, const refinement *r);
 
 static inline bool skipped(view v, int64_t k)
 {

@@ -3,7 +3,6 @@
 
 #include "backends/cpu/cpu.h"
 #include "backends/determinant.h"
-#include "backends/estimator.h"
 #include "support/host.h"
 #include "support/threads.h"
 
@@ -241,18 +240,4 @@ void cpu_det(const queue *q, view lu, pivots p, const int32_t *info, determinant
         }
         store_determinant(out, k, det, info[k]);
     }
-}
-
-/* The team is one thread. */
-IN_TEAM double over_team(int threads, bool summing, double value)
-{
-    (void)threads, (void)summing;
-    return value;
-}
-
-void cpu_estimate(const queue *q, const estimation *e)
-{
-    (void)q;
-    for (int64_t k = 0; k < e->job.b.count; k++)
-        advance_estimate(e, k, HOST_SIDE, 0, 1);
 }

@@ -117,6 +117,7 @@ SLOT(compute_info, (const queue *q, view lu, bool whole, int32_t *info), lu, who
 SLOT(det, (const queue *q, view lu, pivots p, const int32_t *info, determinants out), lu, p, info,
      out)
 SLOT(estimate, (const queue *q, const estimation *e), e)
+SLOT(refine, (const queue *q, const refinement *r), r)
 SLOT(check_solution, (const queue *q, view lu, view x, int32_t *info), lu, x, info)
 SLOT(convert_pivots, (const queue *q, pivot_conversion how, view a, pivots p, int64_t *wide), how,
      a, p, wide)
@@ -179,6 +180,7 @@ static const lu_table lu_kernels = {
     .compute_info = compute_info_slot,
     .det = det_slot,
     .estimate = estimate_slot,
+    .refine = refine_slot,
     .takes_batch = cuda_takes_batch,
     .run_batch = cuda_run_batch,
     .takes_band = cuda_takes_band,

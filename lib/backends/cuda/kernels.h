@@ -146,6 +146,12 @@ typedef struct band_kernel {
 /* estimate.cu */
 cudaError_t launch_estimate(const launcher *on, const estimation *e);
 
+/* refinement/stages.cu, and the two stages that pass over the matrix: refinement/passes.cu */
+struct refinement;
+cudaError_t launch_refine(const launcher *on, const struct refinement *r);
+cudaError_t launch_equilibrate(const launcher *on, const struct refinement *r);
+cudaError_t launch_residual(const launcher *on, const struct refinement *r);
+
 /* elementwise.cu */
 cudaError_t launch_copy(const launcher *on, view target, view source);
 cudaError_t launch_fill(const launcher *on, view a, filling with);
@@ -180,11 +186,11 @@ typedef struct exponents {
 
 /* For each row or column, the exponent that takes its largest finite component into [1, 2). */
 cudaError_t launch_find_exponents(const launcher *on, view a, axis along, exponents by, int *found);
-/* An operand of a split product, scaled and cut into halves. `depth` is its inner size, padded; a
- * complex one counts as real, of twice the size. */
-cudaError_t launch_split_left(const launcher *on, view a, exponents by, void *target, int64_t ld,
-                              int64_t depth);
-cudaError_t launch_split_right(const launcher *on, view b, exponents by, void *target,
+/* An operand of a split product of 1 or 3 terms, scaled and cut into halves. `depth` is its inner
+ * size, padded; a complex one counts as real, of twice the size. */
+cudaError_t launch_split_left(const launcher *on, view a, exponents by, int terms, void *target,
+                              int64_t ld, int64_t depth);
+cudaError_t launch_split_right(const launcher *on, view b, exponents by, int terms, void *target,
                                int64_t depth);
 /* c -= the product of the halves, divided by the powers of two. */
 cudaError_t launch_subtract_split(const launcher *on, view c, view product, exponents by);

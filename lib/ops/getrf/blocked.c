@@ -106,7 +106,9 @@ static int64_t usual_width(const queue *q, view a, int64_t k)
     const tuning *t = tuned(q, a);
     if (q->precision == PRECISION_FULL || t->fast_from == 0)
         return width_for_order(t, a, k, t->widest_block, t->widest_from);
-    const int64_t widest = a.type == TYPE_COMPLEX_DOUBLE ? 512 : 1024;
+    const int64_t widest = q->precision == PRECISION_HALF  ? t->half_block
+                           : a.type == TYPE_COMPLEX_DOUBLE ? 512
+                                                           : 1024;
     return width_for_order(t, a, k, widest, 12 * widest);
 }
 
@@ -216,7 +218,7 @@ static void update_and_look_ahead(const queue *q, const queue *ahead, step s, st
 
 /* Returns how many leading columns still lack the swaps of later block columns. While the updates
  * are large, those swaps would only take bandwidth from them; later they fill idle time. */
-static int64_t factor_blocked(const queue *q, view a, pivots p, bool may_defer)
+static int64_t factor_blocked(const queue *q, view a, pivots p, bool may_defer, pivot_watch *watch)
 {
     const tuning *t = tuned(q, a);
     const int64_t end = min64(a.rows, a.cols);
@@ -227,7 +229,9 @@ static int64_t factor_blocked(const queue *q, view a, pivots p, bool may_defer)
     factor_block_column(q, s);
     order_after(&ahead, q); /* From here on, `ahead` is where a step's column is ready. */
     for (int64_t k = 0; k + s.column.cols < end && !stopped(q);) {
-        if (may_defer && order_reaches(a, k, t->defer_from))
+        const bool updates_are_large = order_reaches(a, k, t->defer_from);
+        const event factored = watch && updates_are_large ? record_event(&ahead) : NO_EVENT;
+        if (may_defer && updates_are_large)
             deferred = k + s.column.cols;
         k += s.column.cols;
         const step next = step_at(q, a, p, k, deferred);
@@ -237,6 +241,10 @@ static int64_t factor_blocked(const queue *q, view a, pivots p, bool may_defer)
             update(q, s, NO_EVENT);
             factor_block_column(q, next);
         }
+        if (factored != NO_EVENT && pivots_have_fallen(q, watch, s.column, factored)) {
+            order_after(q, &ahead);
+            return 0;
+        }
         s = next;
     }
     order_after(q, &ahead);
@@ -244,9 +252,9 @@ static int64_t factor_blocked(const queue *q, view a, pivots p, bool may_defer)
     return deferred;
 }
 
-static void factor_few(const queue *q, view a, pivots p, const workspace *w)
+void getrf_few(const queue *q, view a, pivots p, const workspace *w, pivot_watch *watch)
 {
-    const int64_t deferred = factor_blocked(q, a, p, a.count == 1 && w->columns.cols > 0);
+    const int64_t deferred = factor_blocked(q, a, p, a.count == 1 && w->columns.cols > 0, watch);
     q->runtime->phase("deferred swaps");
     for (int64_t k = 0, width = 0; k < deferred; k += width) {
         width = step_width(q, a, k);
@@ -261,7 +269,7 @@ void getrf_blocked(const queue *q, view a, pivots p, const workspace *w)
     if (stopped(q))
         return;
     if (a.count <= tuned(q, a)->few_members) {
-        factor_few(q, a, p, w);
+        getrf_few(q, a, p, w, NULL);
         return;
     }
     /* In a batch, recursion moves the least data. */

@@ -4,10 +4,23 @@
 
 #include "ops/common.h"
 
+/* watch.c: gives up the factors of one matrix as soon as its pivots show that it is too
+ * ill-conditioned for their precision. */
+typedef struct pivot_watch {
+    double least_ratio; /* of a block column's last pivots to the largest of such pivots so far */
+    double largest;
+    bool gave_up;
+} pivot_watch;
+
+/* Waits for the event, at which the block column is factored. */
+bool pivots_have_fallen(const queue *q, pivot_watch *watch, view column, event factored);
+
 /* blocked.c */
 int64_t getrf_blocked_columns(const tuning *t, view a);
 /* PA = LU, without info. */
 void getrf_blocked(const queue *q, view a, pivots p, const workspace *w);
+/* The same for a few members. `watch` may be NULL. */
+void getrf_few(const queue *q, view a, pivots p, const workspace *w, pivot_watch *watch);
 /* Given factored columns, brings those to their right to the same stage. */
 void eliminate(const queue *q, view done, view right, pivots p);
 void getrf_blocked_workspace(const task *t, workspace_needs *needs);

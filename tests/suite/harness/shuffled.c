@@ -26,6 +26,7 @@ typedef struct step {
     product product;
     masking masking;
     estimation estimation;
+    refinement refinement;
     batch_job job;
     band_job band;
     determinants determinants;
@@ -306,6 +307,7 @@ void shuffled_install(void)
         .compute_info = defer_compute_info,
         .det = defer_det,
         .estimate = defer_estimate,
+        .refine = defer_refine,
         .takes_batch = takes_batch,
         .run_batch = defer_batch,
         .takes_band = takes_band,

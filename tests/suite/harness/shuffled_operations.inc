@@ -227,6 +227,16 @@ static void defer_estimate(const queue *q, const estimation *e)
     enqueue(q, (step){.run = run_estimate, .estimation = *e});
 }
 
+static void run_refine(const queue *q, const step *s)
+{
+    q->lu->refine(q, &s->refinement);
+}
+
+static void defer_refine(const queue *q, const refinement *r)
+{
+    enqueue(q, (step){.run = run_refine, .refinement = *r});
+}
+
 static bool takes_batch(const queue *q, const batch_job *job)
 {
     return cpu_backend()->lu->takes_batch(q, job);

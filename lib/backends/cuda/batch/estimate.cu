@@ -1,14 +1,9 @@
 /* The condition estimator. For the smallest orders a thread does all of it for one member, in
  * shared memory. Otherwise a block does one step for one member, between ops/gecon.c's solves. */
 #include "batch/members.cuh"
-#include "common/reductions.cuh"
+#include "common/team_vector.cuh"
 
 #include "backends/estimator.h"
-
-IN_TEAM double over_team(int threads, bool summing, double value)
-{
-    return threads == 1 ? value : over_block(summing, value);
-}
 
 namespace
 {
@@ -61,7 +56,7 @@ template <typename T> __global__ void __launch_bounds__(32) thread_gecon(batch_a
     const int n = find_member<T>(in.a, k).rows;
     T *lu = all + lane_index() * pitch_of(in.a.rows);
     T *x = lu + n * n;
-    const estimate_vector vectors = {(char *)x, double_kind<T>, 1 + complex_kind<T>, n, n, 0, 1};
+    const team_vector vectors = {(char *)x, double_kind<T>, 1 + complex_kind<T>, n, n, 0, 1};
     norm_search s = start_search(&vectors, in.norms[k], in.info[k]);
     for (int step = 0; !s.is_over; step++) { /* step 0 solves for the ramp */
         solve(lu, n, (step > 0 && step % 2 == 0) != (in.trans != GPULU_NO_TRANS),

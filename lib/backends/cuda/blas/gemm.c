@@ -125,6 +125,8 @@ void cuda_gemm(const queue *q, product p)
                        beta, c, p.c.ld, p.c.stride, p.c.count);
     else if (fast && !is_double(type) && cuda_queue_of(q)->split.rows > 0 && is_plain_update(p))
         split_subtract(q, p.c, p.a, p.b);
+    else if (q->precision == PRECISION_HALF)
+        single_gemm(q, blas_in_mode(q, CUBLAS_TF32_TENSOR_OP_MATH), p);
     else if (suits_emulation(q, p))
         emulated_gemm(q, p);
     else if (fast && type == TYPE_COMPLEX_DOUBLE)

@@ -33,6 +33,11 @@ void split_scratch_take(split_scratch *s, bump_allocator *memory, datatype type,
     s->col_exponents = bump_allocate(memory, cols * (int64_t)sizeof(int));
 }
 
+static int terms_of(const queue *q)
+{
+    return q->precision == PRECISION_HALF ? 1 : 3;
+}
+
 /* c = alpha * (the product of the split operands) + beta * c, with c taken as real. */
 static void multiply_halves(const queue *q, view c, int64_t ld, int64_t depth, float alpha,
                             float beta)
@@ -42,11 +47,12 @@ static void multiply_halves(const queue *q, view c, int64_t ld, int64_t depth, f
     /* These kernels hold their multiprocessors to the end, and wait for any that are taken. So they
      * leave an eighth to the panel. */
     const int all = on(q)->limits->multiprocessors;
+    const int64_t inner = terms_of(q) * depth;
     (void)cublas.SetSmCountTarget(blas, q->name == QUEUE_MAIN ? all - all / 8 : 0);
     check_blas(q,
                cublas.GemmEx_64(blas, CUBLAS_OP_N, CUBLAS_OP_N, c.rows * parts(c.type), c.cols,
-                                3 * depth, &alpha, s->left, CUDA_R_16F, ld, s->right, CUDA_R_16F,
-                                3 * depth, &beta, member(c, 0), CUDA_R_32F, c.ld * parts(c.type),
+                                inner, &alpha, s->left, CUDA_R_16F, ld, s->right, CUDA_R_16F, inner,
+                                &beta, member(c, 0), CUDA_R_32F, c.ld * parts(c.type),
                                 CUBLAS_COMPUTE_32F, CUBLAS_GEMM_DEFAULT),
                "cublasGemmEx");
     (void)cublas.SetSmCountTarget(blas, 0);
@@ -61,7 +67,7 @@ static const int *find_exponents(const queue *q, view a, axis along, exponents b
 
 static bool needs_scaling(const queue *q)
 {
-    return q->precision != PRECISION_EQUILIBRATED;
+    return q->precision == PRECISION_FAST;
 }
 
 static void subtract_tile(const queue *q, view c, view a, int64_t depth)
@@ -75,7 +81,8 @@ static void subtract_tile(const queue *q, view c, view a, int64_t depth)
         by.rows = find_exponents(q, a, EACH_ROW, by, s->row_exponents);
     }
     by.gain = FULL_RANGE;
-    check(q->engine, launch_split_left(on(q), a, by, s->left, ld, depth), "splitting an operand");
+    check(q->engine, launch_split_left(on(q), a, by, terms_of(q), s->left, ld, depth),
+          "splitting an operand");
     if (!needs_scaling(q)) {
         multiply_halves(q, c, ld, depth, -1.0F / (1 << (FULL_RANGE + ROOM_TO_GROW)), 1);
         return;
@@ -98,7 +105,8 @@ static void subtract_columns(const queue *q, view c, view a, view b)
         by.cols = find_exponents(q, b, EACH_COLUMN, by, s->col_exponents);
     }
     by.gain = needs_scaling(q) ? FULL_RANGE : ROOM_TO_GROW;
-    check(q->engine, launch_split_right(on(q), b, by, s->right, depth), "splitting an operand");
+    check(q->engine, launch_split_right(on(q), b, by, terms_of(q), s->right, depth),
+          "splitting an operand");
     for (int64_t top = 0; top < c.rows; top += height) {
         const int64_t rows = min64(height, c.rows - top);
         subtract_tile(q, some_rows(c, top, rows), some_rows(a, top, rows), depth);
@@ -110,9 +118,10 @@ void split_subtract(const queue *q, view c, view a, view b)
     const int64_t most = cuda_queue_of(q)->split.cols;
     const int64_t width =
         min64(most, round_up(ceil_div(c.cols, ceil_div(c.cols, most)), GEMM_TILE));
-    for (int64_t k = 0; k < b.rows; k += DEEPEST)
+    const int64_t deepest = DEEPEST * 3 / terms_of(q); /* what the scratch holds */
+    for (int64_t k = 0; k < b.rows; k += deepest)
         for (int64_t left = 0; left < c.cols && !stopped(q); left += width) {
-            const int64_t depth = min64(DEEPEST, b.rows - k);
+            const int64_t depth = min64(deepest, b.rows - k);
             const int64_t cols = min64(width, c.cols - left);
             subtract_columns(q, some_columns(c, left, cols), some_columns(a, k, depth),
                              block(b, k, left, depth, cols));

@@ -2,6 +2,8 @@
  * gemm of three times the depth sums low * high, high * low and, last so that the small terms are
  * not lost, high * high. A complex a becomes blocks [re -im; im re], so b and c stay interleaved.
  *
+ * With one term, there is only high * high.
+ *
  * Scales are kept as exponents, and nothing here uses FP64, which most GPUs do very slowly. */
 #include <cuda_fp16.h>
 
@@ -62,21 +64,21 @@ template <typename T> struct alignas(sizeof(T) / 2) half_element {
     __half parts[sizeof(T) / 4];
 };
 
-template <typename T>
+template <typename T, int TERMS>
 DEVICE void store_cut(__half *target, int64_t gap, float re, float im, int low_at)
 {
     const halves parts[2] = {cut(re), cut(im)};
 #pragma unroll
-    for (int third = 0; third < 3; third++) {
+    for (int term = 0; term < TERMS; term++) {
         half_element<T> element;
 #pragma unroll
         for (unsigned i = 0; i < sizeof(T) / 4; i++)
-            element.parts[i] = third == low_at ? parts[i].low : parts[i].high;
-        *(half_element<T> *)(target + third * gap) = element;
+            element.parts[i] = TERMS > 1 && term == low_at ? parts[i].low : parts[i].high;
+        *(half_element<T> *)(target + term * gap) = element;
     }
 }
 
-template <typename T, bool LEFT> struct splitting {
+template <typename T, bool LEFT, int TERMS> struct splitting {
     view source;
     exponents by;
     __half *target;
@@ -92,12 +94,12 @@ template <typename T, bool LEFT> struct splitting {
         constexpr int size = complex_kind<T> ? 2 : 1;
         const complex_of<float> z = {real_part(value), imag_part(value)};
         if (!LEFT) {
-            store_cut<T>(target + size * i + j * ld, depth, z.re, z.im, 1);
+            store_cut<T, TERMS>(target + size * i + j * ld, depth, z.re, z.im, 1);
             return;
         }
-        store_cut<T>(target + size * (i + j * ld), depth * ld, z.re, z.im, 0);
+        store_cut<T, TERMS>(target + size * (i + j * ld), depth * ld, z.re, z.im, 0);
         if (complex_kind<T>)
-            store_cut<T>(target + size * (i + j * ld) + ld, depth * ld, -z.im, z.re, 0);
+            store_cut<T, TERMS>(target + size * (i + j * ld) + ld, depth * ld, -z.im, z.re, 0);
     }
 };
 
@@ -121,6 +123,21 @@ template <typename Body> cudaError_t with_single(datatype type, Body body)
     return is_complex(type) ? body(complex_of<float>{}, 2) : body(float{}, 1);
 }
 
+template <bool LEFT>
+cudaError_t launch_split(const launcher *on, view source, exponents by, int terms, void *target,
+                         int64_t ld, int64_t depth)
+{
+    return with_single(source.type, [&](auto zero, int size) {
+        using T = decltype(zero);
+        const view padded =
+            LEFT ? some_columns(source, 0, depth / size) : some_rows(source, 0, depth / size);
+        __half *const halves = (__half *)target;
+        return terms == 1
+                   ? for_each(on, padded, splitting<T, LEFT, 1>{source, by, halves, ld, depth})
+                   : for_each(on, padded, splitting<T, LEFT, 3>{source, by, halves, ld, depth});
+    });
+}
+
 } // namespace
 
 cudaError_t launch_find_exponents(const launcher *on, view a, axis along, exponents by, int *found)
@@ -130,23 +147,16 @@ cudaError_t launch_find_exponents(const launcher *on, view a, axis along, expone
     });
 }
 
-cudaError_t launch_split_left(const launcher *on, view a, exponents by, void *target, int64_t ld,
-                              int64_t depth)
+cudaError_t launch_split_left(const launcher *on, view a, exponents by, int terms, void *target,
+                              int64_t ld, int64_t depth)
 {
-    return with_single(a.type, [&](auto zero, int size) {
-        return for_each(on, some_columns(a, 0, depth / size),
-                        splitting<decltype(zero), true>{a, by, (__half *)target, ld, depth});
-    });
+    return launch_split<true>(on, a, by, terms, target, ld, depth);
 }
 
-cudaError_t launch_split_right(const launcher *on, view b, exponents by, void *target,
+cudaError_t launch_split_right(const launcher *on, view b, exponents by, int terms, void *target,
                                int64_t depth)
 {
-    return with_single(b.type, [&](auto zero, int size) {
-        return for_each(
-            on, some_rows(b, 0, depth / size),
-            splitting<decltype(zero), false>{b, by, (__half *)target, 3 * depth, depth});
-    });
+    return launch_split<false>(on, b, by, terms, target, terms * depth, depth);
 }
 
 cudaError_t launch_subtract_split(const launcher *on, view c, view product, exponents by)

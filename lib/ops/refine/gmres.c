@@ -1,9 +1,11 @@
 /* One cycle of flexible GMRES (Saad, 1993) on the equilibrated system, preconditioned on the right
  * by the fast factors. The vectors stay on the backend; the small least-squares problem is here. */
-#include "ops/gesv_mixed/refine.h"
+#include "ops/refine/gmres.h"
+
+#include "ops/getrs.h"
 #include "support/host.h"
 
-enum { PATIENCE = 5 }; /* steps before the rate is judged */
+enum { KRYLOV_STEPS = 30, PATIENCE = 5 /* steps before the rate is judged */ };
 
 typedef double complex short_vector[KRYLOV_STEPS + 1];
 
@@ -13,8 +15,16 @@ typedef struct least_squares {
     short_vector right, cosines, sines;
 } least_squares;
 
+void krylov_take(krylov *s, bump_allocator *memory, view a)
+{
+    s->basis = allocate_matrices(memory, a.type, a.rows, KRYLOV_STEPS + 1, 1);
+    s->directions = allocate_matrices(memory, a.type, a.rows, KRYLOV_STEPS, 1);
+    s->coefficients = allocate_vectors(memory, a.type, KRYLOV_STEPS + 1, 1);
+    s->rhs_scale = bump_allocate(memory, sizeof *s->rhs_scale);
+}
+
 /* Adds basis^H v to `sums`, and leaves it in s->coefficients. */
-static void project(const queue *q, const refinement *s, view basis, view v, double complex *sums)
+static void project(const queue *q, const krylov *s, view basis, view v, double complex *sums)
 {
     short_vector raw = {0};
     const view found = some_rows(s->coefficients, 0, basis.cols);
@@ -24,7 +34,7 @@ static void project(const queue *q, const refinement *s, view basis, view v, dou
         sums[i] += load_element(v.type, raw, i);
 }
 
-static view send_coefficients(const queue *q, const refinement *s, const double complex *values,
+static view send_coefficients(const queue *q, const krylov *s, const double complex *values,
                               int count)
 {
     short_vector raw;
@@ -36,7 +46,7 @@ static view send_coefficients(const queue *q, const refinement *s, const double 
 }
 
 /* Returns the length that v had. */
-static double normalize(const queue *q, const refinement *s, view v)
+static double normalize(const queue *q, const krylov *s, view v)
 {
     double complex square = 0;
     project(q, s, v, v, &square);
@@ -47,17 +57,19 @@ static double normalize(const queue *q, const refinement *s, view v)
 }
 
 /* Arnoldi's step k, with Gram-Schmidt run twice. */
-static void extend_basis(const queue *q, const refinement *s, int k, double complex *column)
+static void extend_basis(const queue *q, const krylov *s, int k, double complex *column)
 {
+    const refinement *r = s->system;
+    const factors f = resident_factors(q, r->lu, r->p);
     const view known = some_columns(s->basis, 0, k + 1);
     const view next = some_columns(s->basis, k + 1, 1);
     const view direction = some_columns(s->directions, k, 1);
-    const view fast = some_columns(s->fast_x, 0, 1);
+    const view fast = some_columns(r->correction, 0, 1);
     q->blas->convert(q, fast, some_columns(s->basis, k, 1), UNSCALED, false);
-    solve_fast(q, s, 1);
-    q->blas->convert(q, direction, fast, (scaling){s->col_scale, NULL, false}, false);
-    gemm(q, (product){GPULU_NO_TRANS, 1, s->a, direction, 0, next});
-    q->blas->convert(q, next, next, (scaling){s->row_scale, NULL, false}, false);
+    getrs(q, &f, GPULU_NO_TRANS, fast, &s->w);
+    q->blas->convert(q, direction, fast, (scaling){r->col_scale, NULL, false}, false);
+    gemm(q, (product){GPULU_NO_TRANS, 1, r->a, direction, 0, next});
+    q->blas->convert(q, next, next, (scaling){r->row_scale, NULL, false}, false);
     for (int pass = 0; pass < 2; pass++) {
         project(q, s, known, next, column);
         subtract_product(q, next, known, some_rows(s->coefficients, 0, k + 1));
@@ -86,7 +98,7 @@ static double triangulate(least_squares *problem, int k)
     return cabs(problem->right[k + 1]);
 }
 
-static void apply_solution(const queue *q, const refinement *s, least_squares *problem, int steps,
+static void apply_solution(const queue *q, const krylov *s, least_squares *problem, int steps,
                            view x)
 {
     double complex *y = problem->right;
@@ -101,14 +113,15 @@ static void apply_solution(const queue *q, const refinement *s, least_squares *p
     q->blas->convert(q, x, sum, (scaling){NULL, s->rhs_scale, true}, true);
 }
 
-int correct_by_gmres(const queue *q, const refinement *s, int64_t column, double gain, int budget)
+int correct_by_gmres(const queue *q, const krylov *s, int64_t column, double gain, int budget)
 {
-    const view residual = some_columns(s->residual, column, 1);
+    const refinement *r = s->system;
+    const view residual = some_columns(r->residual, column, 1);
     const view first = some_columns(s->basis, 0, 1);
     least_squares problem = {0};
-    q->blas->reduce(q, residual, EACH_COLUMN, REDUCE_SCALE, (scaling){s->row_scale, NULL, false},
+    q->blas->reduce(q, residual, EACH_COLUMN, REDUCE_SCALE, (scaling){r->row_scale, NULL, false},
                     s->rhs_scale);
-    q->blas->convert(q, first, residual, (scaling){s->row_scale, s->rhs_scale, false}, false);
+    q->blas->convert(q, first, residual, (scaling){r->row_scale, s->rhs_scale, false}, false);
     const double start = normalize(q, s, first);
     problem.right[0] = start;
     int steps = 0;
@@ -121,6 +134,6 @@ int correct_by_gmres(const queue *q, const refinement *s, int64_t column, double
             return -steps;
     }
     if (steps > 0)
-        apply_solution(q, s, &problem, steps, some_columns(s->x, column, 1));
+        apply_solution(q, s, &problem, steps, some_columns(r->x, column, 1));
     return steps;
 }
