@@ -17,7 +17,8 @@ target_link_libraries(gpulu_trials PUBLIC gpulu_internal gpulu_solver_parts CUDA
 gpulu_warnings(gpulu_trials)
 
 add_executable(gpulu_bench
-               activity.c library_baseline.c library_streams.c library_magma.c library_openblas.c main.c measure.c
+               activity.c library_baseline.c library_streams.c library_magma.c
+               library_nvidia_refined.c library_openblas.c main.c measure.c
                options.c report.c suites.c summary.c trace.c watch.c)
 add_executable(gpulu_tune searches.c tune.c)
 add_executable(gpulu_arrangements arrangements.c)

@@ -112,8 +112,11 @@ static bool prepare(trial *t)
         return false;
     if (t->problem.nrhs > 0 && !wrap(t, t->b, &t->solution))
         return false;
-    if (t->who->refined && !wrap(t, t->original_b, &t->right_side))
-        return false;
+    if (t->who->refined || t->who->expert) {
+        t->pivots = NULL;
+        if (!wrap(t, t->original_b, &t->right_side))
+            return false;
+    }
     if (t->who->by_block && op == SOLVE && !wrap_corner(t))
         return false;
     return (op != SOLVE && op != INVERT_FACTORS) || succeeded(t, gpulu_getrf(t->matrix));
@@ -156,6 +159,14 @@ static gpulu_status call_batched(const trial *t)
     }
 }
 
+static gpulu_status solve_with_reports(const trial *t)
+{
+    const int64_t count = t->a.count;
+    double *reports = device_buffer(BUFFER_WORKSPACE, 3 * (size_t)count * sizeof *reports);
+    return gpulu_gesvx(t->matrix, t->right_side, t->solution, reports, reports + count,
+                       reports + 2 * count);
+}
+
 static gpulu_status call(trial *t)
 {
     const operation op = t->problem.operation;
@@ -168,7 +179,10 @@ static gpulu_status call(trial *t)
     if (t->who->lists == BATCHED_CALLS)
         return call_batched(t);
     if (t->who->refined)
-        return gpulu_solve_refined(t->matrix, t->right_side, t->solution, NULL, &t->iterations);
+        return gpulu_solve_refined(t->matrix, t->right_side, t->solution, NULL,
+                                   t->a.count == 1 ? &t->iterations : t->info);
+    if (t->who->expert)
+        return solve_with_reports(t);
     if (t->who->by_block)
         return gpulu_getri_block(t->matrix, 0, 0, op == SOLVE ? t->block : t->solution);
     switch (op) {

@@ -225,7 +225,7 @@ measurement measure(const problem *p, const contender *who, int variant, const o
     memcpy(m.kernels, t.kernels, sizeof m.kernels);
     if (own != NULL)
         m.workspace_bytes = (double)context_peak_memory(own);
-    if (who->refined)
+    if (who->refined && p->count == 1)
         m.iterations = t.iterations;
     who->library->finish(&t);
     gpulu_context_destroy(own);

@@ -8,6 +8,7 @@
 static const contender plain = {.name = "gpulu", .library = &gpulu_library};
 static const contender fast = {.name = "fast-math", .library = &gpulu_library, .fast_math = true};
 static const contender refined = {.name = "refined", .library = &gpulu_library, .refined = true};
+static const contender expert = {.name = "gesvx", .library = &gpulu_library, .expert = true};
 static const contender limited = {
     .name = "limited", .library = &gpulu_library, .quarter_memory = true};
 static const contender getrs = {.name = "getrs", .library = &gpulu_library};
@@ -27,6 +28,10 @@ static const contender on_cpu = {
 static const contender cusolver = {.name = "cuSOLVER", .library = &nvidia_library};
 static const contender cusolver_unpivoted = {
     .name = "unpivoted cuSOLVER", .library = &nvidia_library, .no_pivoting = true};
+static const contender nvidia_half = {
+    .name = "IRS", .library = &nvidia_refined_library, .refined = true};
+static const contender nvidia_tf32 = {
+    .name = "IRS", .library = &nvidia_refined_library, .refined = true, .tf32 = true};
 static const contender cublas = {.name = "cuBLAS", .library = &nvidia_library};
 static const contender cublas_best = {
     .name = "cuBLAS", .library = &nvidia_library, .matinv = true, .loose_inverse = true};
@@ -101,6 +106,12 @@ static const contender copied_lists = {
 #define BATCH_GETRS LISTED_BATCHES, .operation = SOLVE, .subject = &drop_in,                       \
     .peers = {{&cublas, 0, 1}}
 #define BATCHED_CALL LISTED_BATCHES, .subject = &batched, .peers = {{&kept, 0, 0}}
+#define SOLVES .types = "dz", .operation = FACTOR_AND_SOLVE, .nrhs = 1, .open = true
+#define REFINED SOLVES, .sizes = {{8192, 0}, {14000, 0}, {20000, 0}, {27000, 0}, {32768, 0}},      \
+    .subject = &refined
+#define REFINED_BATCHES SOLVES, .second = MEMBERS, .peers = {{&plain, 0, 0.1}},                    \
+    .sizes = {{8, 100000}, {11, 100000}, {16, 100000}, {23, 100000}, {32, 100000}, {33, 10000},    \
+              {50, 10000}, {64, 10000}, {90, 10000}, {128, 10000}}
 #define CONDITIONS .second = LOG_CONDITION, .open = true, .errors_only = true,                     \
     .operation = FACTOR_AND_SOLVE, .nrhs = 1,                                                      \
     .sizes = {{16384, 2}, {16384, 4}, {16384, 6}, {16384, 16}}
@@ -146,8 +157,9 @@ static const series table[] = {
      .subject = &getri_block, .peers = {{&getrs, 0, 1}}, .open = true},
     {"block", "whole", "z", {{4096, 0}}, .operation = INVERT_FACTORS, .nrhs = ALL_COLUMNS,
      .subject = &getri_block, .peers = {{&getri, 0, 1 / 1.2}}, .residual_ratio = 2, .open = true},
-    {"getrs", "one", "dz", {{4096, 0}, {16384, 0}}, .operation = SOLVE, .nrhs = 1,
-     .subject = &plain, .peers = {{&cusolver, 3, 0}}, .residual_ratio = 4, .open = true},
+    {"getrs", "one", "dz", {{4096, 0}, {6100, 0}, {8192, 0}, {11000, 0}, {16384, 0}},
+     .operation = SOLVE, .nrhs = 1,
+     .subject = &plain, .peers = {{&cusolver, 4.5, 3.5}}, .residual_ratio = 4, .open = true},
     {"getrs", "sixteen", "dz", {{4096, 0}, {16384, 0}}, .operation = SOLVE, .nrhs = 16,
      .subject = &plain, .peers = {{&cusolver, 6, 0}}, .residual_ratio = 4, .open = true},
     {"getrs", "square", "dz", {{4096, 0}, {16384, 0}}, .operation = SOLVE, .nrhs = ALL_COLUMNS,
@@ -229,13 +241,17 @@ static const series table[] = {
     {"lists", "copied", LISTS, .sizes = {{10, 100000}}, .operation = FACTOR_AND_SOLVE, .nrhs = 1,
      .subject = &copied_lists, .peers = {{&kept, 0, 0}}},
 
-    {"refined", "medium", "dz", {{16384, 0}}, .operation = FACTOR_AND_SOLVE, .nrhs = 1,
-     .subject = &refined, .peers = {{&cusolver, 0, 1.5}, {&plain, 0, 1}}, .open = true},
-    {"refined", "large", "dz", {{32768, 0}}, .operation = FACTOR_AND_SOLVE, .nrhs = 1,
-     .subject = &refined, .peers = {{&cusolver, 0, 2}}},
+    {"refined", "sphere", REFINED, .kind = SPHERE,
+     .peers = {{&cusolver, 2.5, 1.7}, {&nvidia_half, 2.5, 1.7}, {&plain, 0, 1}}},
+    {"refined", "random", REFINED,
+     .peers = {{&cusolver, 2.5, 1.9}, {&nvidia_tf32, 2.5, 1.9}, {&plain, 0, 1}}},
     {"refined", "fallback", "dz", {{16384, 15}}, .operation = FACTOR_AND_SOLVE, .nrhs = 1,
-     .subject = &refined, .peers = {{&plain, 0, 0.5}}, .second = LOG_CONDITION,
+     .subject = &refined, .peers = {{&plain, 0.7, 0.6}}, .second = LOG_CONDITION,
      .must_fall_back = true},
+    {"refined", "batch", REFINED_BATCHES, .subject = &refined},
+    {"gesvx", "one", SOLVES, .sizes = {{4096, 0}, {6100, 0}, {8192, 0}, {16384, 0}},
+     .subject = &expert, .peers = {{&plain, 0, 1 / 2.5}}},
+    {"gesvx", "batch", REFINED_BATCHES, .subject = &expert},
     {"fastmath", "medium", "scz", {{8192, 0}, {16384, 0}},
      .subject = &fast, .peers = {{&cusolver, 0, 0}}, .residual_ratio = 4, .open = true},
     {"fastmath", "single", "sc", {{32768, 0}},

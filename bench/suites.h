@@ -5,7 +5,7 @@
 #include "options.h"
 #include "trial.h"
 
-enum { MOST_PEERS = 2, MOST_SIZES = 23, ALL_COLUMNS = -1 };
+enum { MOST_PEERS = 3, MOST_SIZES = 23, ALL_COLUMNS = -1 };
 
 /* What M means in a size NxM. Without M, TABLE_MEMBERS is the count of the nearest order in the
  * suite "table", and FILLING_MEMBERS as many as fit in 1000 MB. A series of every order changes

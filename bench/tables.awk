@@ -306,10 +306,44 @@ function kinetics() {
     print_table("way")
 }
 
+function put_refined(label, cases,    k, r) {
+    choose(cases, "cuSOLVER|IRS")
+    for (k = 1; k <= chosen_count; k++) {
+        r = chosen[k]
+        put(shape(r), label ", " field(r, "type"), timing(r))
+    }
+}
+
 function refined() {
-    put_times("cuSOLVER; ", "refined", "cuSOLVER")
-    put_times("`gpulu_gesv`; ", "refined", "gpulu")
-    print_table("peer; n")
+    put_refined("boundary elements", "refined:sphere")
+    put_refined("random", "refined:random")
+    print_table("n; peer NVIDIA")
+    print ""
+    put_summary("boundary elements", "refined:sphere", "cuSOLVER|IRS")
+    put_summary("random", "refined:random", "cuSOLVER|IRS")
+    print_table("matrices")
+}
+
+function put_against_gesv(label, cases,    least, most) {
+    if (!choose(cases, "gpulu"))
+        return
+    least = extreme("speedup", 1)
+    most = extreme("speedup", -1)
+    put(label, "n", order_range())
+    put(label, "mean time", "**" times(1 / geometric_mean()) "**")
+    put(label, "least", times(1 / speedup(least)))
+    put(label, "most (type, n)",
+        times(1 / speedup(most)) " (" field(most, "type") ", " field(most, "rows") ")")
+}
+
+function against_gesv() {
+    put_against_gesv("`gpulu_solve_refined`: boundary elements", "refined:sphere")
+    put_against_gesv("`gpulu_solve_refined`: random", "refined:random")
+    put_against_gesv("`gpulu_solve_refined`: condition 1e15, so it falls back", "refined:fallback")
+    put_against_gesv("`gpulu_solve_refined`: batches", "refined:batch")
+    put_against_gesv("`gpulu_gesvx`: one matrix", "gesvx:one")
+    put_against_gesv("`gpulu_gesvx`: batches", "gesvx:batch")
+    print_table("work")
 }
 
 function fast_math() {
@@ -437,6 +471,7 @@ function print_section(name) {
     else if (name == "bands") bands()
     else if (name == "kinetics") kinetics()
     else if (name == "refined") refined()
+    else if (name == "against-gesv") against_gesv()
     else if (name == "fast-math") fast_math()
     else if (name == "out-of-core") out_of_core()
     else if (name == "long-kernel") long_kernel()

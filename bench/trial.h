@@ -57,6 +57,7 @@ typedef struct library {
 
 extern const library gpulu_library;
 extern const library nvidia_library;
+extern const library nvidia_refined_library;
 extern const library magma_library;
 extern const library magma_single_library;
 extern const library openblas_library;
@@ -84,7 +85,9 @@ typedef struct contender {
     bool no_pivoting;
     bool by_block; /* gpulu_getri_block gives the inverse, or the top square of the solution */
     bool fast_math;
-    bool refined;
+    bool refined;        /* gpulu_solve_refined */
+    bool expert;         /* gpulu_gesvx */
+    bool tf32;           /* cusolverDnIRSXgesv factors in TF32, not in half precision */
     bool quarter_memory; /* limited to a quarter of the matrix */
     bool masked;         /* works on a tenth of the members */
     bool matinv;         /* cuBLAS inverts with matinvBatched where it can */

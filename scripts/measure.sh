@@ -44,7 +44,8 @@ measure() {
         run "$build/examples/c/11_kinetics_kernel"
         convert kinetics -v name=kernel
         ;;
-    magma | lists | refined | accuracy) bench "$1" ;;
+    refined) bench refined gesvx ;;
+    magma | lists | accuracy) bench "$1" ;;
     outofcore) bench outofcore:real outofcore:inverse ;;
     long-kernel)
         run "$build/tests/neighbours/neighbours_busy" long-kernel

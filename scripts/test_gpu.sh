@@ -18,7 +18,7 @@ repeats=('^suite\.(vendor|auto)' '^fortran\.(flang|ifx|integer_8)'
 # complex type, and the topics that are about kernels. The tests that it excludes take over a
 # minute each, and others reach the same kernels.
 race_topics=(getrf getrs getri batch tuned on-chip middle device short-panel tiles unswapped unpivoted
-    unequal determinant results batched-calls layouts mask band)
+    unequal determinant results batched-calls layouts mask band refine gesvx)
 
 ctest_options=(-L gpu -E "$(IFS='|' && echo "${repeats[*]}")")
 race_options=(--exclude 'getrf/tall/*' --exclude unswapped/clusters/d)

@@ -25,6 +25,7 @@ typedef struct column_state {
     double size;              /* of x, in the infinity norm */
     double error;             /* backward */
     double excess;            /* of the error over its tolerance, so 1 is enough */
+    double instability;       /* for a componentwise error: |R residual| / |R magnitudes| */
     int32_t steps, is_over;
 } column_state;
 

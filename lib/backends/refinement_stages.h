@@ -97,7 +97,7 @@ IN_TEAM void start_column(const worker *w)
     const refinement *r = w->r;
     const team_vector b = own_column(w, &r->b);
     const double *rows = own_rows(w, r->row_scale);
-    column_state s = {0, 0, 0, 0, (double)NAN, HUGE_VAL, 0, r->info[w->k] != 0};
+    column_state s = {0, 0, 0, 0, (double)NAN, HUGE_VAL, 0, 0, r->info[w->k] != 0};
     double largest = 0;
     for (int64_t i = w->thread; i < w->n; i += w->threads)
         largest = worse(largest, size_of_entry(&b, i) * rows[i]);
@@ -156,6 +156,7 @@ IN_TEAM double measure_column(const worker *w, column_state *s)
         size = worse(size, unknown);
         scaled_residual = worse(scaled_residual, left * rows[i]);
         if (r->magnitudes) {
+            scaled_size = worse(scaled_size, r->magnitudes[first + i] * rows[i]);
             if (left != 0)
                 error = worse(error, abs1_of_entry(&residual, i) / r->magnitudes[first + i]);
         } else {
@@ -166,12 +167,13 @@ IN_TEAM double measure_column(const worker *w, column_state *s)
     s->size = team_maximum(w, size);
     s->error = team_maximum(w, error);
     scaled_residual = team_maximum(w, scaled_residual);
+    scaled_size = team_maximum(w, scaled_size);
     if (r->magnitudes) {
+        s->instability = scaled_residual == 0 ? 0 : scaled_residual / scaled_size;
         s->excess = s->error / (2 * unit_roundoff(r));
         return scaled_residual;
     }
-    const double scaled_error =
-        normwise_error(scaled_residual, s->scaled_norm, team_maximum(w, scaled_size));
+    const double scaled_error = normwise_error(scaled_residual, s->scaled_norm, scaled_size);
     s->error = normwise_error(s->error, s->norm, s->size);
     s->excess = worse(s->error, scaled_error) / (sqrt((double)r->a.rows) * unit_roundoff(r));
     return scaled_residual;
@@ -204,7 +206,7 @@ IN_TEAM void judge_column(const worker *w)
 IN_TEAM column_state worst_column(const worker *w)
 {
     const column_state *columns = own_state(w);
-    column_state worst = {0, 0, 0, 0, 0, 0, 0, 1};
+    column_state worst = {0, 0, 0, 0, 0, 0, 0, 0, 1};
     for (int64_t j = 0; j < w->r->b.cols; j++) {
         worst.error = worse(worst.error, columns[j].error);
         worst.excess = worse(worst.excess, columns[j].excess);
@@ -238,7 +240,10 @@ IN_TEAM void conclude_member(const worker *w)
 }
 
 /* What row i of the true residual can be, over the size of x, in the member's worst column. The
- * residual was summed in double precision, and then rounded, perhaps to a subnormal number. */
+ * residual was summed in double precision, and then rounded, perhaps to a subnormal number.
+ *
+ * A residual that stays far above that shows factors that have grown. Solves with those lose whole
+ * rows, which the estimator would then overlook, so every row gets the same allowance. */
 IN_TEAM double residual_bound(const worker *w, int64_t i)
 {
     const refinement *r = w->r;
@@ -249,9 +254,10 @@ IN_TEAM double residual_bound(const worker *w, int64_t i)
     double worst = 0;
     for (int64_t j = 0; j < r->b.cols; j++, residual = next_column(residual)) {
         const double magnitude = r->magnitudes[(w->k * r->b.cols + j) * r->a.rows + i];
+        const column_state *s = own_state(w) + j;
+        const double allowance = fmax(rounding, s->instability) * magnitude + underflow;
         if (magnitude != 0)
-            worst = worse(worst, (abs1_of_entry(&residual, i) + rounding * magnitude + underflow) /
-                                     own_state(w)[j].size);
+            worst = worse(worst, (abs1_of_entry(&residual, i) + allowance) / s->size);
     }
     return worst;
 }

@@ -202,6 +202,10 @@ static void solving(void)
     REFUSED(gpulu_solve_refined(a, b, foreign, NULL, NULL), "context");
     REFUSED(gpulu_solve_refined(a, b, b, NULL, NULL), "overlap");
     REFUSED(gpulu_solve_refined(a, created(c, t, 4, 4, 2), a, NULL, NULL), "overlap");
+    REFUSED(gpulu_gesvx(NULL, b, x, NULL, NULL, NULL), "a");
+    REFUSED(gpulu_gesvx(created(c, t, 4, 3, 2), b, x, NULL, NULL, NULL), "square");
+    REFUSED(gpulu_gesvx(a, b, created(c, t, 4, 7, 2), NULL, NULL, NULL), "7");
+    REFUSED(gpulu_gesvx(a, b, b, NULL, NULL, NULL), "overlap");
     EXPECT(array_unchanged(factors->part[0]) && array_unchanged(sides->part[0]));
 }
 

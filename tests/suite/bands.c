@@ -459,6 +459,7 @@ static void refusals(void)
     expect_refusal(gpulu_getri(m->handle), by_name);
     expect_refusal(gpulu_matrix_view(m->handle, 0, 0, 2, 2, &made), by_name);
     expect_refusal(gpulu_solve_refined(m->handle, b->handle, b->handle, NULL, NULL), by_name);
+    expect_refusal(gpulu_gesvx(m->handle, b->handle, b->handle, NULL, NULL, NULL), by_name);
     expect_refusal(gpulu_gesv(b->handle, m->handle), by_name);
     expect_refusal(gpulu_gesv(m->handle, other->handle), by_name);
     expect_refusal(gpulu_gesv(m->handle, created(c, suite.type, 5, 1, 1)),

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "expert.h"
 #include "harness.h"
 #include "matrix_market.h"
 #include "refined.h"
@@ -84,6 +85,10 @@ static void check_files(int64_t least, int64_t most)
         run_getri(&p);
         if (!is_single() && !on(ON_VENDOR))
             exercise_refined(context(), p.a, 1, at_home());
+        if (!on(ON_VENDOR)) {
+            const gpulu_status status = exercise_gesvx(context(), p.a, 2, at_home());
+            EXPECT(status == GPULU_OK || is_single() || file->condition == 0);
+        }
         end_case();
     }
 }
@@ -116,6 +121,7 @@ static void gent113(void)
 {
     problem p = run_getrf(context(), load("gent113", 113), at_home());
     EXPECT_NEAR(estimated_rcond(&p), 0, 2 * epsilon());
+    EXPECT(exercise_gesvx(context(), p.a, 1, at_home()) != GPULU_OK);
 }
 
 const test matrix_file_tests[] = {

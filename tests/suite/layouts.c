@@ -69,6 +69,8 @@ static dense other_calls(dense a, dense b, layout how)
     append(&results, array_read(copy));
     EXPECT_OK(gpulu_solve_refined(m->handle, sides->handle, x->handle, NULL, NULL));
     append(&results, operand_read(x));
+    EXPECT_OK(gpulu_gesvx(m->handle, sides->handle, x->handle, NULL, NULL, NULL));
+    append(&results, operand_read(x));
     EXPECT_OK(gpulu_gesv(m->handle, sides->handle));
     append(&results, operand_read(sides));
     EXPECT_OK(gpulu_get_pivots(m->handle, pivots->data));

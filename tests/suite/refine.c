@@ -1,4 +1,6 @@
 /* Solves that factor in a faster precision and refine. */
+#include <stdlib.h>
+
 #include "harness.h"
 #include "refined.h"
 
@@ -120,6 +122,70 @@ static void on_tensor_cores(void)
     exercise_refined(c, grade(random_matrix(300, 300), 8, 8), 1, at_home());
 }
 
+/* Members that converge, that fall back and that fail, side by side. */
+static void whole_batches(void)
+{
+    static const int64_t shapes[][3] = {{3, 1, 150}, {8, 2, 77}, {20, 9, 30},
+                                        {33, 1, 11}, {70, 3, 8}, {150, 1, 8}};
+    for (size_t s = 0; s < COUNT(shapes) && shapes[s][0] <= sized(33, 150, 150); s++) {
+        if (!sampled(s))
+            continue;
+        const int64_t n = shapes[s][0], count = shapes[s][2];
+        begin_case("%d members of order %d", (int)count, (int)n);
+        dense a = zeros(n, n, count);
+        for (int64_t k = 0; k < count; k++)
+            assign(member(a, k), conditioned(n, k % 4 == 1 && !is_single() ? 1e13 : 10));
+        assign(column(member(a, 6), 1), zeros(n, 1, 1));
+        const int32_t *iterations = run_refined(context(), a, shapes[s][1], varied(s));
+        int64_t surprises = 0; /* rounding can keep a tiny member from its tolerance */
+        for (int64_t k = 0; k < count && !is_single(); k++)
+            surprises += (iterations[k] < 0) != (k % 4 == 1 || k == 6);
+        expect(surprises <= count / 25, "%d members went the other way", (int)surprises);
+        end_case();
+    }
+}
+
+/* As in boundary elements, a few entries of each row hold most of its weight. */
+static dense decaying(int64_t n)
+{
+    dense a = random_matrix(n, n);
+    for (int64_t j = 0; j < n; j++)
+        for (int64_t i = 0; i < n; i++)
+            *at(a, i, j) = i == j ? 4 : *at(a, i, j) / sqrt((double)llabs(i - j));
+    return round_all(a);
+}
+
+/* Half-precision factors take more steps than single ones, to the same accuracy. Where they are not
+ * enough, the next level is. */
+static void half_precision(void)
+{
+    gpulu_context *c = fresh_context();
+    const int64_t n = sized(130, 0, 500);
+    tune(c, "fast_from", 32);
+    tune(c, "fast_depth", 16);
+    dense a = decaying(n);
+    const int32_t in_single = exercise_refined(c, a, 1, at_home());
+    tune(c, "half_from", 32);
+    const int32_t in_half = exercise_refined(c, a, 1, at_home());
+    expect(in_half > in_single && in_single >= 0, "%d steps in half precision, and %d in single",
+           in_half, in_single);
+    for (int64_t j = 0; j < n; j++)
+        for (int64_t i = n - 20; i < n; i++)
+            *at(a, i, j) = *at(a, i - 50, j) + 1e-4 * *at(a, i, j);
+    expect_converged(exercise_refined(c, a, 20, at_home()));
+    expect_converged(exercise_refined(c, a, 1, at_home()));
+}
+
+/* The factors of a hopeless matrix are given up before the first step. */
+static void falling_pivots(void)
+{
+    gpulu_context *c = fresh_context();
+    const int64_t n = sized(130, 300, 300);
+    tune_small(c);
+    EXPECT_EQUAL(exercise_refined(c, conditioned(n, 1e15), 1, at_home()), -1);
+    expect_converged(exercise_refined(c, conditioned(n, 1e4), 1, at_home()));
+}
+
 const test refine_tests[] = {
     {"sizes", sizes_and_layouts, "sdcz", ON_ALL, REDUCED},
     {"conditions", conditions, "sDcZ", ON_BACKENDS, REDUCED},
@@ -129,5 +195,8 @@ const test refine_tests[] = {
     {"failed-members", failed_members, "sdcz", ON_ALL, NORMAL},
     {"zero-and-nan-in-b", zero_and_nan_in_b, "sdcz", ON_BACKENDS, NORMAL},
     {"tensor-cores", on_tensor_cores, "sdcz", ON_NATIVE, REDUCED},
+    {"batches", whole_batches, "sdcz", ON_ALL, REDUCED},
+    {"half-precision", half_precision, "dZ", ON_NATIVE, REDUCED},
+    {"falling-pivots", falling_pivots, "Dz", ON_BACKENDS, REDUCED},
     {0},
 };

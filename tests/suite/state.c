@@ -163,6 +163,9 @@ static void check_empty(gpulu_matrix *m, int64_t rows, int64_t cols, int64_t cou
     EXPECT_OK(gpulu_getri(m));
     EXPECT_OK(
         gpulu_solve_refined(m, b, created(context(), suite.type, rows, 2, count), NULL, NULL));
+    EXPECT_OK(gpulu_gesvx(m, b, created(context(), suite.type, rows, 2, count), numbers[0],
+                          numbers[1], numbers[2]));
+    EXPECT(count == 0 || (numbers[0][1] == 1 && numbers[1][1] == 0 && numbers[2][1] == 0));
 }
 
 static void empty_handles(void)

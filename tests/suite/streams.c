@@ -254,6 +254,7 @@ static void capture_refuses_what_would_wait(void)
     EXPECT_STATUS(gpulu_get_info(lu, &info), GPULU_INVALID_STATE);
     EXPECT_STATUS(gpulu_rcond(lu, number->data, number->data), GPULU_INVALID_STATE);
     EXPECT_STATUS(gpulu_solve_refined(lu, b->handle, x->handle, NULL, NULL), GPULU_INVALID_STATE);
+    EXPECT_STATUS(gpulu_gesvx(lu, b->handle, x->handle, NULL, NULL, NULL), GPULU_INVALID_STATE);
     EXPECT_STATUS(gpulu_matrix_create(c, suite.type, 500, 500, 1, &made), GPULU_INVALID_STATE);
     EXPECT_STATUS(gpulu_getrf(cold->handle), GPULU_INVALID_STATE);
     EXPECT_STATUS(gpulu_synchronize(c), GPULU_INVALID_STATE);

@@ -544,6 +544,7 @@ static void refusals(void)
     expect_refusal(gpulu_get_pivots_strided(m, buffer, 4, 1, 6), "one shape");
     expect_refusal(gpulu_set_pivots_strided(m, buffer, 4, 1, 6), "one shape");
     expect_refusal(gpulu_solve_refined(m, m, m, NULL, NULL), "one shape");
+    expect_refusal(gpulu_gesvx(m, m, m, NULL, NULL, NULL), "one shape");
     expect_refusal(gpulu_gesv(m, created(c, suite.type, 4, 1, 3)), "member 1 of b has 4 rows");
     expect_refusal(gpulu_gesv(m, m), "overlaps");
     expect_refusal(gpulu_inverse(sides_for(c, &a, at_home()).handle), "member 0 of a is 4 x 1");

@@ -104,16 +104,29 @@ static int32_t go_on_by_gmres(const queue *q, refinement *r, const krylov *s, in
     return total;
 }
 
-/* Leaves the info at 1 if the factors are given up half way. */
-static void factor_watching(const queue *q, const refinement *r, const workspace *w, level at)
+/* Returns false if the factors were given up half way. */
+static bool factor(const task *t, const queue *q, const refinement *r, const workspace *w, level at)
 {
-    const int32_t given_up = 1;
+    queue fast = with_precision(q, at.precision);
     pivot_watch watch = {.least_ratio = at.least_pivot_ratio};
-    getrf_few(q, r->lu, r->p, w, &watch);
-    if (watch.gave_up)
-        upload(q, integers(r->info, 1, 1), integers(&given_up, 1, 1));
-    else if (!stopped(q))
+    fast.pivoting = t->queue.pivoting;
+    if (!goes_alone(t) || r->a.rows < tuned(q, r->lu)->defer_from) {
+        getrf(&fast, r->lu, r->p, r->info, w);
+        return true;
+    }
+    getrf_few(&fast, r->lu, r->p, w, &watch);
+    if (!stopped(q) && !watch.gave_up)
         q->lu->compute_info(q, r->lu, false, r->info);
+    return !watch.gave_up;
+}
+
+/* Leaves the columns as if the factors were singular. */
+static void give_up(const queue *q, refinement *r)
+{
+    const int32_t singular = 1;
+    upload(q, integers(r->info, 1, 1), integers(&singular, 1, 1));
+    run_refinement_stage(q, r, REFINE_START);
+    r->step = 0;
 }
 
 /* ---- A chunk ---- */
@@ -124,16 +137,13 @@ static bool attempt(const task *t, const queue *q, refinement *r, const krylov *
                     int32_t *spent)
 {
     const bool has_gmres = goes_alone(t) && r->b.cols <= KRYLOV_COLUMNS;
-    queue fast = with_precision(q, at.precision);
-    fast.pivoting = t->queue.pivoting;
-    if (goes_alone(t) && r->a.rows >= tuned(q, r->lu)->defer_from)
-        factor_watching(&fast, r, &s->w, at);
-    else
-        getrf(&fast, r->lu, r->p, r->info, &s->w);
     /* A slow member holds up its whole batch, and is soon solved by full factors. */
     r->least_gain = !goes_alone(t) ? 64 : has_gmres ? 8 : 2;
     r->most_steps = MOST_STEPS_WITHOUT_GMRES;
-    iterate(q, r, &s->w);
+    if (factor(t, q, r, &s->w, at))
+        iterate(q, r, &s->w);
+    else
+        give_up(q, r);
     const int32_t plain_steps = r->step;
     r->step = *spent;
     bool has_stalled = stage_signals(q, r, REFINE_CONCLUDE);

@@ -52,6 +52,7 @@ static const struct topic {
     {"combined", combined_tests},
     {"context", context_tests},
     {"refine", refine_tests},
+    {"gesvx", gesvx_tests},
     {"fast-math", fast_math_tests},
     {"out-of-core", out_of_core_tests},
     {"progress", progress_tests},

@@ -1,6 +1,7 @@
 #include "openblas.h"
 
 #include <dlfcn.h>
+#include <math.h>
 #include <pthread.h>
 #include <stdio.h>
 #include <string.h>
@@ -16,6 +17,10 @@ typedef void getrs_routine(const char *, const int *, const int *, const void *,
                            const int32_t *, void *, const int *, int *, size_t);
 typedef void getri_routine(const int *, void *, const int *, const int32_t *, void *, const int *,
                            int *);
+typedef void gesvx_routine(const char *, const char *, const int *, const int *, void *,
+                           const int *, void *, const int *, int32_t *, char *, void *, void *,
+                           void *, const int *, void *, const int *, void *, void *, void *, void *,
+                           void *, int *, size_t, size_t, size_t);
 
 typedef void gbtrf_routine(const int *, const int *, const int *, const int *, void *, const int *,
                            int32_t *, int *);
@@ -108,6 +113,25 @@ void lapack_getri(int64_t n, void *lu, const int32_t *pivots)
     int info = 0;
     void *work = scratch(length, sizeof(double complex));
     ((getri_routine *)find(suite.type, "getri"))(&order, lu, &order, pivots, work, &length, &info);
+}
+
+double lapack_gesvx(gpulu_type type, int64_t n, int64_t nrhs, void *a, void *b, void *x)
+{
+    const int order = (int)n, columns = (int)nrhs;
+    const bool single = type == GPULU_FLOAT || type == GPULU_COMPLEX_FLOAT;
+    const size_t real = sizeof(double), any = sizeof(double complex);
+    void *bounds = scratch(nrhs, real);
+    double rcond = 0, largest = 0;
+    char scaled_by = 'N';
+    int info = 0;
+    gesvx_routine *call = (gesvx_routine *)find(type, "gesvx");
+    call("E", "N", &order, &columns, a, &order, scratch(n * n, any), &order,
+         scratch(n, sizeof(int32_t)), &scaled_by, scratch(n, real), scratch(n, real), b, &order, x,
+         &order, &rcond, bounds, scratch(nrhs, real), scratch(4 * n, any), scratch(2 * n, real),
+         &info, 1, 1, 1);
+    for (int64_t j = 0; j < nrhs; j++)
+        largest = fmax(largest, single ? ((float *)bounds)[j] : ((double *)bounds)[j]);
+    return info > 0 && info <= n ? HUGE_VAL : largest;
 }
 
 int32_t lapack_gbtrf(int64_t rows, int64_t cols, int64_t kl, int64_t ku, void *ab, int32_t *pivots)

@@ -10,15 +10,11 @@ static double row_norm(dense a)
     return norm;
 }
 
-/* The largest, over the columns, of |b - A x|inf / (|A|inf |x|inf). The threshold is so near the
- * rounding error of the residual itself that this one is summed in extended precision. */
-static double backward_error(dense a, dense b, dense x)
+dense extended_residual(dense a, dense b, dense x)
 {
-    double norm = row_norm(a);
     long double *re = scratch(a.rows, sizeof *re);
     long double *im = scratch(a.rows, sizeof *im);
-    dense r = zeros(a.rows, 1, 1);
-    dense errors = zeros(b.cols, 1, 1);
+    dense r = zeros(a.rows, b.cols, 1);
     for (int64_t c = 0; c < b.cols; c++) {
         for (int64_t i = 0; i < a.rows; i++) {
             re[i] = creal(*at(b, i, c));
@@ -33,8 +29,20 @@ static double backward_error(dense a, dense b, dense x)
             }
         }
         for (int64_t i = 0; i < a.rows; i++)
-            r.values[i] = __builtin_complex((double)re[i], (double)im[i]);
-        errors.values[c] = norm_max(r) == 0 ? 0 : norm_max(r) / norm / norm_max(column(x, c));
+            *at(r, i, c) = __builtin_complex((double)re[i], (double)im[i]);
+    }
+    return r;
+}
+
+/* The largest, over the columns, of |b - A x|inf / (|A|inf |x|inf). */
+static double backward_error(dense a, dense b, dense x)
+{
+    double norm = row_norm(a);
+    dense r = extended_residual(a, b, x);
+    dense errors = zeros(b.cols, 1, 1);
+    for (int64_t c = 0; c < b.cols; c++) {
+        double left = norm_max(column(r, c));
+        errors.values[c] = left == 0 ? 0 : left / norm / norm_max(column(x, c));
     }
     return norm_max(errors);
 }
@@ -78,10 +86,8 @@ static gpulu_status check_member(gpulu_context *c, dense a, dense b, dense x, do
     return GPULU_OK;
 }
 
-int32_t exercise_refined(gpulu_context *c, dense a, int64_t nrhs, layout how)
+const int32_t *run_refined(gpulu_context *c, dense a, int64_t nrhs, layout how)
 {
-    begin_shape(a, how);
-    begin_case("nrhs=%" PRId64, nrhs);
     dense b = right_hand_sides(a, GPULU_NO_TRANS, nrhs);
     const operand *matrix = operand_of(c, a, how);
     const operand *sides = operand_of(c, b, how);
@@ -107,7 +113,14 @@ int32_t exercise_refined(gpulu_context *c, dense a, int64_t nrhs, layout how)
         end_case();
     }
     EXPECT_STATUS(status, wanted);
-    int32_t first = iterations[0];
+    return iterations;
+}
+
+int32_t exercise_refined(gpulu_context *c, dense a, int64_t nrhs, layout how)
+{
+    begin_shape(a, how);
+    begin_case("nrhs=%" PRId64, nrhs);
+    int32_t first = run_refined(c, a, nrhs, how)[0];
     end_case();
     end_case();
     return first;

@@ -47,7 +47,7 @@ extern const test allocation_tests[], argument_tests[], batch_tests[], case_test
     refine_tests[], result_tests[], scaled_tests[], shuffle_tests[], state_tests[], stream_tests[],
     transfer_tests[], tuned_tests[], unequal_tests[], unpivoted_tests[], unswapped_tests[],
     short_panel_tests[], tile_tests[], batched_call_tests[], cheap_handle_tests[],
-    device_function_tests[], band_tests[];
+    device_function_tests[], band_tests[], gesvx_tests[];
 
 /* The body of the child processes that process_tests start. Returns the exit status. */
 int run_child(const char *scenario);

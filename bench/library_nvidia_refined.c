@@ -1,0 +1,72 @@
+/* The peer for a refined solve: cusolverDnIRSXgesv, in d and z. */
+#include <cusolverDn.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "device.h"
+#include "trial.h"
+
+static cusolverDnHandle_t solver;
+
+/* Of the trial in progress. */
+static cusolverDnIRSParams_t parameters;
+static cusolverDnIRSInfos_t reports;
+static size_t workspace_bytes;
+
+static bool succeeded(trial *t, const char *call, cusolverStatus_t status)
+{
+    if (status != CUSOLVER_STATUS_SUCCESS)
+        (void)snprintf(t->failure, sizeof t->failure, "%s returned %d", call, (int)status);
+    return status == CUSOLVER_STATUS_SUCCESS;
+}
+
+static bool takes(const problem *p)
+{
+    return !is_single_type(p->type);
+}
+
+static bool prepare(trial *t)
+{
+    const bool is_real = !is_complex_type(t->a.type);
+    const cusolverPrecType_t working = is_real ? CUSOLVER_R_64F : CUSOLVER_C_64F;
+    cusolverPrecType_t lowest = t->who->tf32 ? (is_real ? CUSOLVER_R_TF32 : CUSOLVER_C_TF32)
+                                             : (is_real ? CUSOLVER_R_16F : CUSOLVER_C_16F);
+    if (getenv("IRSP"))
+        lowest = (cusolverPrecType_t)(atoi(getenv("IRSP")) + (is_real ? 0 : 10));
+    t->pivots = NULL;
+    require((solver != NULL || cusolverDnCreate(&solver) == CUSOLVER_STATUS_SUCCESS) &&
+                cusolverDnIRSParamsCreate(&parameters) == CUSOLVER_STATUS_SUCCESS &&
+                cusolverDnIRSInfosCreate(&reports) == CUSOLVER_STATUS_SUCCESS,
+            "cannot start cuSOLVER");
+    return succeeded(t, "SetSolverPrecisions",
+                     cusolverDnIRSParamsSetSolverPrecisions(parameters, working, lowest)) &&
+           succeeded(t, "SetRefinementSolver",
+                     cusolverDnIRSParamsSetRefinementSolver(
+                         parameters, getenv("IRSR") ? (cusolverIRSRefinement_t)atoi(getenv("IRSR"))
+                                                    : CUSOLVER_IRS_REFINE_GMRES)) &&
+           succeeded(t, "cusolverDnIRSXgesv_bufferSize",
+                     cusolverDnIRSXgesv_bufferSize(solver, parameters, (int)t->a.rows,
+                                                   (int)t->b.cols, &workspace_bytes));
+}
+
+static bool execute(trial *t)
+{
+    const array a = t->a;
+    const array x = t->b;
+    const cusolverStatus_t status = cusolverDnIRSXgesv(
+        solver, parameters, reports, (int)a.rows, (int)x.cols, a.data, (int)a.ld,
+        t->original_b.data, (int)x.ld, x.data, (int)x.ld,
+        device_buffer(BUFFER_WORKSPACE, workspace_bytes), workspace_bytes, &t->iterations, t->info);
+    device_wait();
+    return succeeded(t, "cusolverDnIRSXgesv", status);
+}
+
+static void finish(trial *t)
+{
+    (void)t;
+    cusolverDnIRSInfosDestroy(reports);
+    cusolverDnIRSParamsDestroy(parameters);
+    device_buffer_release(BUFFER_WORKSPACE);
+}
+
+const library nvidia_refined_library = {prepare, execute, finish, false, takes};
