@@ -6,7 +6,7 @@ target_link_libraries(gpulu_matrix_market PUBLIC m Threads::Threads)
 
 # Apart from main.c, so that the tests can reach it.
 add_library(gpulu_solver_parts STATIC
-            arguments.c progress.c report.c residual.c sphere.c square.c status.c
+            arguments.c error_bound.c progress.c report.c residual.c sphere.c square.c status.c
             system.c ../lib/support/byte_count.c)
 target_include_directories(gpulu_solver_parts PRIVATE ../lib)
 target_link_libraries(gpulu_solver_parts PUBLIC gpulu_matrix_market)

@@ -105,7 +105,7 @@ static exit_status describe(const solver *s, double norm)
            seconds);
     if (!(rcond >= eps))
         complain(EXIT_SOLVED, "warning: rcond is below eps: the matrix is singular to working "
-                              "precision, and the results may have no correct digits");
+                              "precision, or badly scaled; see the error bound");
     return EXIT_SOLVED;
 }
 

@@ -3,6 +3,7 @@
 #include <math.h>
 #include <stdio.h>
 
+#include "error_bound.h"
 #include "progress.h"
 #include "residual.h"
 
@@ -48,6 +49,18 @@ exit_status report_solution(const linear_system *system)
     return checked;
 }
 
+static void report_bound(const linear_system *system)
+{
+    progress_begin("bounding", false);
+    const double bound =
+        error_bound(&system->original, &system->work, system->b, system->x, system->scratch);
+    (void)progress_end();
+    printf("error bound: %.3e\n", bound);
+    if (bound >= 1)
+        complain(EXIT_SOLVED, "warning: the error bound is 1 or more, so the solution may have no "
+                              "correct digit");
+}
+
 exit_status report_inverse(const linear_system *system)
 {
     progress_begin("checking", false);
@@ -58,5 +71,8 @@ exit_status report_inverse(const linear_system *system)
         printf("inverse check: %d random vectors\n", RANDOM_PROBES);
     else
         printf("inverse check: every column\n");
-    return report_residual("inverse residual", "inverse", residual);
+    const exit_status checked = report_residual("inverse residual", "inverse", residual);
+    if (checked == EXIT_SOLVED)
+        report_bound(system);
+    return checked;
 }

@@ -6,7 +6,7 @@
 
 /* Of system->x. */
 exit_status report_solution(const linear_system *system);
-/* Of system->work. */
+/* Of system->work, and then the bound that this inverse puts on the error of system->x. */
 exit_status report_inverse(const linear_system *system);
 
 #endif

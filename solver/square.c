@@ -118,6 +118,7 @@ typedef struct product_job {
     const double *x;
     int64_t count;
     double *y, *row_sums;
+    const double *weights; /* of the columns in row_sums; NULL for ones */
 } product_job;
 
 /* y += entries * x, for one x. */
@@ -134,11 +135,18 @@ static void add_multiple(const double *restrict entries, int64_t rows, int parts
     }
 }
 
-static void add_magnitudes(const double *entries, int64_t rows, int parts, double *sums)
+/* hypot is slow, so it serves only where the sum of squares is out of range. */
+static double modulus(double real, double imag)
+{
+    const double squares = real * real + imag * imag;
+    return isnormal(squares) || (real == 0 && imag == 0) ? sqrt(squares) : hypot(real, imag);
+}
+
+static void add_magnitudes(const double *entries, int64_t rows, int parts, double weight,
+                           double *sums)
 {
     for (int64_t i = 0; i < rows; i++, entries += parts)
-        sums[i] +=
-            parts == 1 ? fabs(entries[0]) : sqrt(entries[0] * entries[0] + entries[1] * entries[1]);
+        sums[i] += weight * (parts == 1 ? fabs(entries[0]) : modulus(entries[0], entries[1]));
 }
 
 static void multiply_rows(int64_t first, int64_t end, const void *argument)
@@ -154,7 +162,7 @@ static void multiply_rows(int64_t first, int64_t end, const void *argument)
         for (int64_t k = 0; k < rows * parts; k++)
             entries[k] *= job->factor;
         if (job->row_sums != NULL)
-            add_magnitudes(entries, rows, parts, sums);
+            add_magnitudes(entries, rows, parts, job->weights != NULL ? job->weights[j] : 1, sums);
         for (int64_t v = 0; v < job->count; v++)
             add_multiple(entries, rows, parts, job->x + (v * n + j) * parts,
                          job->y + (v * n + first) * parts);
@@ -167,5 +175,12 @@ void square_multiply(const square *a, double factor, const double *x, int64_t co
                      double *row_sums)
 {
     memset(y, 0, (size_t)(count * a->n * a->parts) * sizeof(double));
-    for_each_range(a, ROW_GRAIN, multiply_rows, &(product_job){a, factor, x, count, y, row_sums});
+    for_each_range(a, ROW_GRAIN, multiply_rows,
+                   &(product_job){a, factor, x, count, y, row_sums, NULL});
+}
+
+void square_multiply_magnitudes(const square *a, const double *x, double *y)
+{
+    for_each_range(a, ROW_GRAIN, multiply_rows,
+                   &(product_job){.a = a, .factor = 1, .row_sums = y, .weights = x});
 }

@@ -29,8 +29,10 @@ void square_scale(const square *a, int exponent);
 void square_copy(const square *a, double *target);
 
 /* y = factor A x, for `count` vectors of A's type. Unless NULL, row_sums gets the sum of the
- * magnitudes in each row of factor A, which must then be of modest size. */
+ * magnitudes in each row of factor A. */
 void square_multiply(const square *a, double factor, const double *x, int64_t count, double *y,
                      double *row_sums);
+/* y = |A| x, for real vectors, where |A| holds the entries' magnitudes. */
+void square_multiply_magnitudes(const square *a, const double *x, double *y);
 
 #endif

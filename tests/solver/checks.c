@@ -4,6 +4,7 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "error_bound.h"
 #include "prelude.h"
 #include "residual.h"
 
@@ -74,6 +75,39 @@ static void residuals_have_their_defined_values(void **state)
         }
 }
 
+static void check_bound(int parts, int exponent)
+{
+    enum { N = 10 };
+    const square a = rank_one_update(N, parts, exponent, 0.5, 1);
+    const square inverse = rank_one_update(N, parts, -exponent, -0.5, -1);
+    const double slip = 0x1p-20;
+    double x[2 * N] = {0};
+    double b[2 * N];
+    double scratch[3 * N];
+    for (int64_t i = 0; i < N; i++)
+        x[i * parts] = 1;
+    square_multiply(&a, 1, x, 1, b, NULL);
+
+    /* With no residual, only rounding is left. The rows of |A| sum to 6 and 5 in turn, and those of
+     * the inverse to 5 and 6, so the largest entry of |inverse| (|A| 1 + |b|) is 38.5. */
+    assert_close(error_bound(&a, &inverse, b, x, scratch), (N + 1) * DBL_EPSILON / 2 * 38.5, 1e-12);
+    /* The residual is `slip` times A's first column, (1.5, 0.5, 0.5, ...). */
+    x[0] -= slip;
+    assert_close(error_bound(&a, &inverse, b, x, scratch), 3.5 * slip, 1e-6);
+    x[0] = INFINITY;
+    assert_true(isinf(error_bound(&a, &inverse, b, x, scratch)));
+    free(a.values);
+    free(inverse.values);
+}
+
+static void bound_has_its_defined_value(void **state)
+{
+    (void)state;
+    for (int parts = 1; parts <= 2; parts++)
+        for (int exponent = -900; exponent <= 900; exponent += 900)
+            check_bound(parts, exponent);
+}
+
 static void range_finds_the_first_bad_value(void **state)
 {
     (void)state;
@@ -108,6 +142,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(residuals_have_their_defined_values),
+        cmocka_unit_test(bound_has_its_defined_value),
         cmocka_unit_test(range_finds_the_first_bad_value),
         cmocka_unit_test(sphere_matches_the_exact_potential),
     };

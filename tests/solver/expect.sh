@@ -64,6 +64,11 @@ expect_accurate() {
     expect_number 'inverse residual' 'x < 30'
 }
 
+# CONDITION, on the error bound, which must also cover the true error
+expect_bound() {
+    expect_number 'error bound' "($1) && x >= $(value 'forward error')"
+}
+
 finish() {
     echo "$failures failures"
     ((failures == 0))

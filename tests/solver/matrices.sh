@@ -33,6 +33,7 @@ while read -r name n condition logdet phase; do
     expect_exit 0
     # The estimate of the inverse's norm is a lower bound, and seldom far off.
     expect_number rcond "x * $condition > 0.99 && x * $condition < 10"
+    expect_bound 'x < 1e-3'
 done <<'TABLE'
 west0067    67  4.291e2    -10.10816958 3.14159265
 west0479   479  1.422e12   307.61759629 0

@@ -21,6 +21,7 @@ done
 expect_text grid 2x2
 expect_accurate
 expect_number 'forward error' 'x < 1e-9'
+expect_bound 'x < 1e-9'
 
 run --size 200 --memory-limit 100K
 expect_exit 0 'is 102400)'
