@@ -29,6 +29,7 @@ module gpulu_impl_binding
     integer(c_int), parameter :: GPULU_UNAVAILABLE = 6
     integer(c_int), parameter :: GPULU_DEVICE_ERROR = 7
     integer(c_int), parameter :: GPULU_CANCELLED = 8
+    integer(c_int), parameter :: GPULU_INACCURATE = 9
     integer(c_int), parameter :: GPULU_BACKEND_AUTO = 0
     integer(c_int), parameter :: GPULU_BACKEND_CUDA = 1
     integer(c_int), parameter :: GPULU_BACKEND_CPU = 2
@@ -302,6 +303,11 @@ module gpulu_impl_binding
             import
             type(c_ptr), value :: a, b, x, backward_error, iterations
         end function
+        integer(c_int) function c_gesvx(a, b, x, rcond, forward_error, backward_error) &
+            bind(c, name='gpulu_gesvx')
+            import
+            type(c_ptr), value :: a, b, x, rcond, forward_error, backward_error
+        end function
 
         integer(c_int) function c_get_info_strided(lu, info, bytes, stride) &
             bind(c, name='gpulu_get_info_strided')
@@ -458,10 +464,10 @@ module gpulu_impl_errors
 
 contains
 
-    ! A singular or non-finite matrix is a result: the call goes on and stores what it has.
+    ! A singular, non-finite or inaccurate member is a result: the call stores what it has.
     pure recursive logical function failed(o)
         type(outcome), intent(in) :: o
-        failed = all(o%status /= [GPULU_OK, GPULU_SINGULAR, GPULU_NOT_FINITE])
+        failed = all(o%status /= [GPULU_OK, GPULU_SINGULAR, GPULU_NOT_FINITE, GPULU_INACCURATE])
     end function failed
 
     recursive subroutine fail(o, status, reason)
@@ -498,7 +504,22 @@ contains
         end if
     end subroutine note_origin
 
+    ! C names a singular, non-finite or inaccurate member "matrix 0 of a". This counts from 1.
+    recursive subroutine renumber(o)
+        type(outcome), intent(inout) :: o
+        integer(c_int64_t) :: k
+        integer :: first, after, status
+
+        if (failed(o)) call note_origin(o)
+        if (failed(o) .or. o%status == GPULU_OK .or. index(o%reason, 'matrix ') == 0) return
+        first = index(o%reason, 'matrix ') + len('matrix ')
+        after = first + index(o%reason(first:), ' ') - 1
+        read (o%reason(first:after), *, iostat=status) k
+        if (status == 0) o%reason = o%reason(:first - 1)//decimal(k + 1)//o%reason(after:)
+    end subroutine renumber
+
     ! Hands the outcome to the caller, or stops where the caller has no way to see it.
+    ! `has_info` says that the call's other results show a singular or an inaccurate member.
     recursive subroutine finish(o, stat, errmsg, has_info)
         type(outcome), intent(inout) :: o
         class(*), intent(out), optional :: stat
@@ -514,7 +535,7 @@ contains
             return
         end if
         if (present(has_info)) then
-            if (has_info .and. o%status == GPULU_SINGULAR) return
+            if (has_info .and. any(o%status == [GPULU_SINGULAR, GPULU_INACCURATE])) return
         end if
         if (o%status /= GPULU_OK) call halt(o)
     end subroutine finish
@@ -6906,6 +6927,13 @@ module gpulu_impl_handle_solvers
 #endif
         module procedure refined_int320, refined_int640, refined_int321, refined_int641
     end interface
+    public :: gpulu_gesvx
+    interface gpulu_gesvx
+#ifdef _CUDA
+        module procedure gesvx_1_d
+#endif
+        module procedure gesvx_0, gesvx_1
+    end interface
 
 contains
 #ifdef _CUDA
@@ -7050,6 +7078,42 @@ contains
             & stat, errmsg)
     end subroutine
 
+    recursive subroutine gesvx_0(a, b, x, rcond, forward_error, backward_error, stat, errmsg)
+        type(gpulu_matrix), intent(in) :: a, b, x
+        real(c_double), intent(out), target, optional :: rcond, forward_error, backward_error
+        class(*), intent(out), optional :: stat
+        character(len=*), intent(inout), optional :: errmsg
+#if defined(__flang__) || defined(_CUDA)
+        !dir$ ignore_tkr (dm) rcond, (dm) forward_error, (dm) backward_error
+#endif
+        call gesvx_handles(a, b, x, section_of_d0(rcond), section_of_d0(forward_error),&
+            & section_of_d0(backward_error), stat, errmsg)
+    end subroutine
+#ifdef _CUDA
+
+    recursive subroutine gesvx_1_d(a, b, x, rcond, forward_error, backward_error, stat, errmsg)
+        type(gpulu_matrix), intent(in) :: a, b, x
+        real(c_double), device, intent(out), target :: rcond(:), forward_error(:), backward_error(:)
+        class(*), intent(out), optional :: stat
+        character(len=*), intent(inout), optional :: errmsg
+        call gesvx_handles(a, b, x, device_section_of_d1(rcond), device_section_of_d1(forward_error&
+            &), device_section_of_d1(backward_error), stat, errmsg)
+    end subroutine
+#endif
+
+    recursive subroutine gesvx_1(a, b, x, rcond, forward_error, backward_error, stat, errmsg)
+        type(gpulu_matrix), intent(in) :: a, b, x
+        real(c_double), intent(out), target :: rcond(:)
+        real(c_double), intent(out), target, optional :: forward_error(:), backward_error(:)
+        class(*), intent(out), optional :: stat
+        character(len=*), intent(inout), optional :: errmsg
+#if defined(__flang__) && !defined(_CUDA)
+        !dir$ ignore_tkr (dm) rcond, (dm) forward_error, (dm) backward_error
+#endif
+        call gesvx_handles(a, b, x, section_of_d1(rcond), section_of_d1(forward_error),&
+            & section_of_d1(backward_error), stat, errmsg)
+    end subroutine
+
     recursive subroutine set_mask(matrix, active, stat, errmsg)
         type(gpulu_matrix), intent(in) :: matrix
         type(section), intent(in) :: active
@@ -7172,6 +7236,37 @@ contains
         call finish(o, stat, errmsg)
     end subroutine refine_handles
 
+    recursive subroutine gesvx_handles(a, b, x, rcond, forward_error, backward_error, stat, errmsg)
+        type(gpulu_matrix), intent(in) :: a, b, x
+        type(section), intent(in) :: rcond, forward_error, backward_error
+        class(*), intent(out), optional :: stat
+        character(len=*), intent(inout), optional :: errmsg
+        type(outcome) :: o
+        type(matrix_facts) :: m, rhs, solution
+        type(operand) :: conditions, bounds, errors
+
+        o%name = 'gpulu_gesvx'
+        call inspect(o, 'a', a, m)
+        call inspect(o, 'b', b, rhs)
+        call inspect(o, 'x', x, solution)
+        call check_right_side(o, rhs%shape, rhs%shape, 'a', m%shape)
+        call check_refined(o, m%shape, rhs%shape, solution%shape, backward_error, absent)
+        call check_count(o, 'rcond', rcond, 'a', m%shape)
+        call check_count(o, 'forward_error', forward_error, 'a', m%shape)
+        call open_packed(o, m%context, rcond, conditions)
+        call open_packed(o, m%context, forward_error, bounds)
+        call open_packed(o, m%context, backward_error, errors)
+        if (.not. failed(o)) then
+            call record(o, c_gesvx(m%handle, rhs%handle, solution%handle, conditions%address, &
+                                   bounds%address, errors%address))
+        end if
+        call renumber(o)
+        call close_operand(o, conditions, store=.true.)
+        call close_operand(o, bounds, store=.true.)
+        call close_operand(o, errors, store=.true.)
+        call finish(o, stat, errmsg, has_info=rcond%given .and. forward_error%given)
+    end subroutine gesvx_handles
+
     ! `b` is as the caller has it, and `columns` as rows x right-hand sides x count.
     recursive subroutine check_right_side(o, b, columns, a_name, a)
         type(outcome), intent(inout) :: o
@@ -7226,6 +7321,7 @@ contains
         if (.not. failed(o)) then
             call record(o, c_solve_refined(a, b, x, errors%address, counts_address))
         end if
+        call renumber(o)
         call close_operand(o, errors, store=.true.)
         call store_integers(o, context, counts, flat)
         call close_operand(o, counts_copy, store=.true.)
@@ -29977,20 +30073,6 @@ contains
         handle = context_handle(context)
     end subroutine use_context
 
-    ! C names a singular or non-finite member "matrix 0 of a". This makes it count from 1.
-    recursive subroutine renumber(o)
-        type(outcome), intent(inout) :: o
-        integer(c_int64_t) :: k
-        integer :: first, after, status
-
-        if (failed(o)) call note_origin(o)
-        if (failed(o) .or. o%status == GPULU_OK .or. index(o%reason, 'matrix ') == 0) return
-        first = index(o%reason, 'matrix ') + len('matrix ')
-        after = first + index(o%reason(first:), ' ') - 1
-        read (o%reason(first:after), *, iostat=status) k
-        if (status == 0) o%reason = o%reason(:first - 1)//decimal(k + 1)//o%reason(after:)
-    end subroutine renumber
-
     ! As in cuBLAS, a singular or non-finite member does not stop a caller who is told of it: by
     ! info, or by NaN in the solution of getrs, which has no info.
     recursive subroutine finish_batch(o, is_told, stat, errmsg)
@@ -30079,6 +30161,7 @@ module gpulu_mod
     public :: GPULU_UNAVAILABLE
     public :: GPULU_DEVICE_ERROR
     public :: GPULU_CANCELLED
+    public :: GPULU_INACCURATE
     public :: GPULU_BACKEND_AUTO
     public :: GPULU_BACKEND_CUDA
     public :: GPULU_BACKEND_CPU
@@ -30120,7 +30203,7 @@ module gpulu_mod
     public :: gpulu_set_element, gpulu_get_element, gpulu_scale
 
     public :: gpulu_getrf, gpulu_getrs, gpulu_getri, gpulu_gesv, gpulu_inverse, gpulu_solve_refined
-    public :: gpulu_getri_block, gpulu_get_info, gpulu_get_pivots, gpulu_set_pivots
+    public :: gpulu_gesvx, gpulu_getri_block, gpulu_get_info, gpulu_get_pivots, gpulu_set_pivots
     public :: gpulu_det, gpulu_logdet, gpulu_norm1, gpulu_rcond, gpulu_norm_inf, gpulu_rcond_inf
 
     public :: gpulu_sgetrf, gpulu_sgetrs, gpulu_sgetri, gpulu_sgesv

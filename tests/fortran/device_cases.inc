@@ -11,6 +11,7 @@
         call far_bands()
         call far_handles()
         call far_det()
+        call far_gesvx()
         call far_pivots_of_a_batch()
         call far_lists(.true.)
         call far_lists(.false.)
@@ -295,6 +296,36 @@
         call check(all(abs(parts(:, 1) - 0.5_dp) <= 0 .and. abs(parts(:, 2)) <= 0), 're and im')
         call check(all(powers == reshape([13, 25, 37, 37, 25, 13, -9, -9, -9], [3, 3])), 'exponent')
     end subroutine far_det
+
+    subroutine far_gesvx()
+        use far_memory
+        ELEMENT, target :: a(12, 12, 3)
+        ELEMENT, pointer :: far_a(:, :, :), far_x(:, :, :)
+        real(dp), target :: reports(3, 3)
+        real(dp), pointer :: far(:, :)
+        type(gpulu_context) :: context
+        type(gpulu_matrix) :: m, x
+
+        call now('far gesvx')
+        a = spread(4*identity(12), 3, 3)
+        reports = -9
+        call send(a, far_a)
+        call send(a, far_x)
+        call c_f_pointer(far_copy(c_loc(reports), c_sizeof(reports)), far, shape(reports))
+        call gpulu_context_borrow(context)
+        call gpulu_matrix_wrap(m, context, far_a)
+        call gpulu_matrix_wrap(x, context, far_x)
+        call gpulu_gesvx(m, m, x, far(:, 1), far(3:1:-1, 2), far(:, 3))
+        call gpulu_matrix_destroy(m)
+        call gpulu_matrix_destroy(x)
+        call gpulu_context_destroy(context)
+
+        call fetch(far_x, a)
+        call far_fetch(c_loc(reports), c_loc(far(1, 1)), c_sizeof(reports))
+        call check(all(same(a, spread(identity(12), 3, 3))), 'x')
+        call check(all(abs(reports(:, 1) - 1) < 1e-5_dp), 'rcond')
+        call check(all(reports(:, 2:) >= 0 .and. reports(:, 2:) < 100*epsilon(1.0_wp)), 'errors')
+    end subroutine far_gesvx
 
     ! On a GPU, the pivots of a batch are checked and widened without leaving it.
     subroutine far_pivots_of_a_batch()

@@ -8,6 +8,7 @@
         call lapack_cases()
         call batched_cases()
         call handle_cases()
+        call gesvx_cases()
         call block_cases()
         call pivoting_cases()
         call layout_cases()
@@ -21,6 +22,7 @@
 #include "lapack_cases.inc"
 #include "batched_cases.inc"
 #include "handle_cases.inc"
+#include "gesvx_cases.inc"
 #include "block_cases.inc"
 #include "pivoting_cases.inc"
 #include "layout_cases.inc"
