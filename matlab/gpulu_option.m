@@ -11,7 +11,8 @@ function value = gpulu_option(name, new_value)
 %   'fast_math'     true allows faster products that round differently.
 %   'pivoting'      false factors without exchanging rows; the default is true. A zero
 %                   pivot is then the error gpulu:zeroPivot, and unstable factors give
-%                   the warning gpulu:inaccurate. GPULU_SOLVE_REFINED pivots if it must.
+%                   the warning gpulu:inaccurate. GPULU_SOLVE_REFINED pivots if it must,
+%                   and GPULU_GESVX always does.
 %   'backend'       Read-only: 'cuda' or 'cpu'.
 %   'fallback_reason'
 %                   Read-only: why there is no GPU to use. Empty if there is one,

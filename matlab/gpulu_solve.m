@@ -13,7 +13,7 @@ function X = gpulu_solve(A, B)
 %   The warning gpulu:inaccurate says that elimination was unstable, or that X
 %   overflowed.
 %
-%   See also GPULU_DECOMPOSITION, GPULU_SOLVE_REFINED, MLDIVIDE.
+%   See also GPULU_DECOMPOSITION, GPULU_GESVX, GPULU_SOLVE_REFINED, MLDIVIDE.
 
     gpulu_internal.check_call('gpulu_solve', nargin, 2);
     [A, B, split, layout] = gpulu_internal.prepare_system('gpulu_solve', A, B);

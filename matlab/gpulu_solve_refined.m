@@ -13,7 +13,7 @@ function [X, backward_error, iterations] = gpulu_solve_refined(A, B)
 %   overflowed. The condition number is estimated only where refinement did not
 %   converge, so a nearly singular A may give no warning.
 %
-%   See also GPULU_SOLVE, GPULU_OPTION.
+%   See also GPULU_SOLVE, GPULU_GESVX, GPULU_OPTION.
 
     gpulu_internal.check_call('gpulu_solve_refined', nargin, 2);
     [A, B, split, layout] = gpulu_internal.prepare_system('gpulu_solve_refined', A, B);

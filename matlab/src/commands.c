@@ -152,21 +152,37 @@ static gpulu_status run_solve(const mxArray *const *in, mxArray **out, enum plac
     return substitute(session_operand(SLOT_A), GPULU_NO_TRANS, in[1], &out[0]);
 }
 
+/* Fills the three slots for a solve that only reads A and B. */
+static gpulu_status borrow_system(const mxArray *const *in)
+{
+    gpulu_context *context = session_context();
+    const gpulu_type type = shape_of(in[0]).type;
+    struct operand *b = session_operand(SLOT_B);
+    TRY(operand_borrow(session_operand(SLOT_A), context, in[0], type));
+    TRY(operand_borrow(b, context, in[1], type));
+    return operand_create(session_operand(SLOT_X), context, b->shape, IN_RESULT);
+}
+
 /* [X, backward_error, iterations] = refine(A, B). A failed page of X is NaN. */
 static gpulu_status run_refine(const mxArray *const *in, mxArray **out, enum placement placement)
 {
     (void)placement;
-    gpulu_context *context = session_context();
-    const gpulu_type type = shape_of(in[0]).type;
-    struct operand *b = session_operand(SLOT_B);
-    struct operand *x = session_operand(SLOT_X);
-    TRY(operand_borrow(session_operand(SLOT_A), context, in[0], type));
-    TRY(operand_borrow(b, context, in[1], type));
-    TRY(operand_create(x, context, b->shape, IN_RESULT));
-    TRY(operand_fill_nan(x));
-    TRY(gpulu_solve_refined(matrix_in(SLOT_A), b->matrix, x->matrix,
+    TRY(borrow_system(in));
+    TRY(operand_fill_nan(session_operand(SLOT_X)));
+    TRY(gpulu_solve_refined(matrix_in(SLOT_A), matrix_in(SLOT_B), matrix_in(SLOT_X),
                             per_page(&out[1], mxDOUBLE_CLASS), per_page(&out[2], mxINT32_CLASS)));
-    return operand_store(x, &out[0]);
+    return operand_store(session_operand(SLOT_X), &out[0]);
+}
+
+/* [X, rcond, forward_error, backward_error] = gesvx(A, B) */
+static gpulu_status run_gesvx(const mxArray *const *in, mxArray **out, enum placement placement)
+{
+    (void)placement;
+    TRY(borrow_system(in));
+    TRY(gpulu_gesvx(matrix_in(SLOT_A), matrix_in(SLOT_B), matrix_in(SLOT_X),
+                    per_page(&out[1], mxDOUBLE_CLASS), per_page(&out[2], mxDOUBLE_CLASS),
+                    per_page(&out[3], mxDOUBLE_CLASS)));
+    return operand_store(session_operand(SLOT_X), &out[0]);
 }
 
 /* Turns a sequence of row swaps into the order in which they leave the rows. */
@@ -343,6 +359,7 @@ const struct command *find_command(const char *name)
         {"inv", 1, 5, ON_HOST, ON_BACKEND, run_inv},
         {"solve", 2, 4, ON_HOST, ON_BACKEND, run_solve},
         {"refine", 2, 3, ON_HOST, ON_HOST, run_refine},
+        {"gesvx", 2, 4, ON_HOST, ON_HOST, run_gesvx},
         {"examine", 1, 3, ON_HOST, ON_BACKEND, run_examine},
         {"lu", 1, 3, ON_HOST, ON_BACKEND, run_lu},
         {"logdet", 1, 3, ON_HOST, ON_BACKEND, run_logdet},

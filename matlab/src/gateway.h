@@ -15,7 +15,8 @@
 #define TRY(call)                                                                                  \
     do {                                                                                           \
         const gpulu_status tried = (call);                                                         \
-        if (tried != GPULU_OK && tried != GPULU_SINGULAR && tried != GPULU_NOT_FINITE)             \
+        if (tried != GPULU_OK && tried != GPULU_SINGULAR && tried != GPULU_NOT_FINITE &&           \
+            tried != GPULU_INACCURATE)                                                             \
             return tried;                                                                          \
     } while (0)
 

@@ -15,7 +15,7 @@
 %!     A = makers{1 + mod(row, 4)}([5, 5, pairs{row, 1}]);
 %!     B = makers{1 + floor((8 - row) / 2)}([5, 2, pairs{row, 2}]);
 %!     dA = gpulu_decomposition(A);
-%!     solutions = {gpulu_solve(A, B), gpulu_solve_refined(A, B), dA \ B};
+%!     solutions = {gpulu_solve(A, B), gpulu_solve_refined(A, B), gpulu_gesvx(A, B), dA \ B};
 %!     from_right = permute(B, [2, 1, 3, 4]) / dA';
 %!     pages = max(size(A, 3:5), size(B, 3:5));
 %!     cellfun(@(X) assert(size(X, 1:6), [5, 2, pages, 1]), solutions);
@@ -34,7 +34,7 @@
 %! calls = {@gpulu_inv, 1; @gpulu_lu, 1; @gpulu_lu, 2; @gpulu_lu, 3; @gpulu_logdet, 2; ...
 %!          @(A) gpulu_solve_refined(A, [1; 2; 3]), 3; @(A) gpulu_inv(gpulu_decomposition(A)'), 1; ...
 %!          @(A) gpulu_logdet(gpulu_decomposition(A)), 2; @(A) rcond(gpulu_decomposition(A)'), 1; ...
-%!          @(A) isIllConditioned(gpulu_decomposition(A)), 1};
+%!          @(A) isIllConditioned(gpulu_decomposition(A)), 1; @(A) gpulu_gesvx(A, [1; 2; 3]), 4};
 %! for call = calls'
 %!     [results, flat] = deal(cell(1, call{2}));
 %!     [results{:}] = call{1}(A);
@@ -49,7 +49,7 @@
 %! assert(message, 'Matrix on page 2 is singular to working precision.');
 
 %!test # one page against none
-%! for solve = {@gpulu_solve, @gpulu_solve_refined, @(A, B) gpulu_decomposition(A) \ B}
+%! for solve = {@gpulu_solve, @gpulu_solve_refined, @gpulu_gesvx, @(A, B) gpulu_decomposition(A) \ B}
 %!     assert(solve{1}(eye(2), zeros(2, 3, 0)), zeros(2, 3, 0));
 %!     assert(solve{1}(zeros(2, 2, 0), ones(2, 3, 1, 4)), zeros(2, 3, 0, 4));
 %! end

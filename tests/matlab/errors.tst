@@ -29,6 +29,7 @@
 %!     end
 %!     assert_refused(bad{2}, @gpulu_solve, bad{1}, [1; 1]);
 %!     assert_refused(bad{2}, @gpulu_solve_refined, bad{1}, [1; 1]);
+%!     assert_refused(bad{2}, @gpulu_gesvx, bad{1}, [1; 1]);
 %! end
 
 %!test
@@ -37,6 +38,7 @@
 %! for bad = [bad_arrays, mismatched]
 %!     assert_refused(bad{2}, @gpulu_solve, eye(2), bad{1});
 %!     assert_refused(bad{2}, @gpulu_solve_refined, eye(2), bad{1});
+%!     assert_refused(bad{2}, @gpulu_gesvx, eye(2), bad{1});
 %!     assert_refused(bad{2}, @(B) dA \ B, bad{1});
 %! end
 
@@ -78,7 +80,7 @@
 
 %!test # every public function has help text that starts with its name
 %! files = dir(fullfile(fileparts(which('gpulu_inv')), '*.m'));
-%! assert(numel(files), 8);
+%! assert(numel(files), 9);
 %! for file = {files.name, 'gpulu_decomposition.m'}
 %!     name = file{1}(1:end - 2);
 %!     assert(strncmp(strtrim(get_help_text(name)), upper(name), numel(name)), name);

@@ -26,7 +26,7 @@ die() {
 
 run_all() {
     octave "$here/run_tests.m" "$1" results.tst det.tst batches.tst decomposition.tst \
-        singular.tst inaccurate.tst pivoting.tst errors.tst memory.tst
+        singular.tst inaccurate.tst gesvx.tst pivoting.tst errors.tst memory.tst
     local output
     output=$(octave "$here/lifetime.m" "$1" 2>&1) || die "lifetime.m failed: $output"
     [[ $output == "quitting with objects alive" ]] || die "lifetime.m printed: $output"
