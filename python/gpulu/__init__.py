@@ -9,18 +9,23 @@ from ._library import drop_in_path, version
 from ._linalg import InvExResult, SolveExResult, det, inv, inv_ex, slogdet, solve, solve_ex
 from ._lu import LU
 from ._options import options
+from ._refined import GesvxResult, LinAlgWarning, SolveRefinedResult, gesvx, solve_refined
 from ._scipy import lu_factor, lu_solve
 
 __version__ = version()
 
 __all__ = [
     "LU",
+    "GesvxResult",
     "InvExResult",
     "LinAlgError",
+    "LinAlgWarning",
     "SlogdetResult",
     "SolveExResult",
+    "SolveRefinedResult",
     "det",
     "drop_in_path",
+    "gesvx",
     "inv",
     "inv_ex",
     "lu_factor",
@@ -31,4 +36,5 @@ __all__ = [
     "solve",
     "solve_banded",
     "solve_ex",
+    "solve_refined",
 ]

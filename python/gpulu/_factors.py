@@ -1,6 +1,6 @@
 """Steps that the public functions share: where to factor, and what to do about failed members."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from math import nan
 from typing import TypeVar
@@ -44,15 +44,19 @@ def get_info(s: Session, lu: Matrix, a: Batch) -> NDArray[np.int32]:
     return info
 
 
+def member_name(name: str, index: Iterable[int]) -> str:
+    """Such as "a[1, 0]", or just "a" if that is one matrix."""
+    subscripts = ", ".join(map(str, index))
+    return f"{name}[{subscripts}]" if subscripts else name
+
+
 def describe_zero_pivots(info: NDArray[np.int32], name: str, pivoting: bool = True) -> str | None:
     """info has the shape of the stack that is so named."""
     members = np.argwhere(info > 0)
     if len(members) == 0:
         return None
-    index = ", ".join(map(str, members[0]))
     others = f", as do {len(members) - 1} more" if len(members) > 1 else ""
-    message = f"{name}[{index}]" if index else name
-    message += f" has a pivot of exactly zero{others}"
+    message = f"{member_name(name, members[0])} has a pivot of exactly zero{others}"
     if pivoting:
         return f"Singular matrix: {message}"
     return f"{message}, and pivoting is off: try pivoting=True"

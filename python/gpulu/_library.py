@@ -4,7 +4,7 @@ from ctypes import CDLL, c_char_p, c_int, c_int64, c_void_p
 from pathlib import Path
 from typing import Any, Literal
 
-OK, SINGULAR, NOT_FINITE, INVALID_ARGUMENT, OUT_OF_MEMORY = 0, 1, 2, 3, 5
+OK, SINGULAR, NOT_FINITE, INVALID_ARGUMENT, OUT_OF_MEMORY, INACCURATE = 0, 1, 2, 3, 5, 9
 BACKEND_AUTO, BACKEND_CUDA, BACKEND_CPU = 0, 1, 2
 OPTION_MEMORY_LIMIT, OPTION_FAST_MATH, OPTION_PIVOTING = 3, 4, 6
 PIVOTING_PARTIAL, PIVOTING_NONE = 0, 1
@@ -32,6 +32,7 @@ _PARAMETERS: dict[str, list[Any]] = {
     "gesv": [c_void_p] * 2,
     "inverse": [c_void_p],
     "solve_refined": [c_void_p] * 5,
+    "gesvx": [c_void_p] * 6,
     "get_info": [c_void_p] * 2,
     "get_pivots": [c_void_p] * 2,
     "set_pivots": [c_void_p] * 2,
@@ -56,8 +57,8 @@ class OutOfMemoryError(MemoryError):
 
 
 def check(status: int) -> int:
-    """Raises unless the call ran. A singular or non-finite matrix is left to the caller."""
-    if status in (OK, SINGULAR, NOT_FINITE):
+    """Raises unless the call ran. A failed or inaccurate member is left to the caller."""
+    if status in (OK, SINGULAR, NOT_FINITE, INACCURATE):
         return status
     error = {INVALID_ARGUMENT: ValueError, OUT_OF_MEMORY: OutOfMemoryError}.get(
         status, RuntimeError

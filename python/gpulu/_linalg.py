@@ -10,6 +10,7 @@ from ._batch import Batch, common_type, companion, matrices
 from ._determinants import SlogdetResult, det_of, slogdet_of
 from ._operators import DET, INV, INV_EX, SLOGDET, SOLVE, SOLVE_EX, A, B, Call, Operator
 from ._options import FactorOptions, SolveOptions, resolve
+from ._refined import refine, require_stack
 from ._repeats import repeatable
 from ._right_sides import fold_each
 from ._run import Run
@@ -90,8 +91,11 @@ def solve(
     a = matrices(a, "a", traced=True, beside=b)
     b = companion(b, "b", a, traced=True)
     call = _call(options, SolveOptions, a, b)
-    if call.settings.refine or _is_plain_list(a, *b.parts):
-        return _handles.solve(call, a.require_plain(), b.require_plain(), overwrite_a, overwrite_b)
+    if call.settings.refine:
+        a = require_stack(a.require_plain(), "refine = True")
+        return refine(call.settings, a, b.require_plain()).x
+    if _is_plain_list(a, *b.parts):
+        return _handles.solve_list(call, a, b, overwrite_a, overwrite_b)
     return _solve(SOLVE, call, a, b, (overwrite_a, overwrite_b)).result
 
 

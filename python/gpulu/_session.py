@@ -113,7 +113,7 @@ class Session:
         *rest: Matrix | int | None,
         span: tuple[float, float] = (0, 1),
     ) -> int:
-        """Returns OK, SINGULAR or NOT_FINITE. span is this step's part of the call's progress."""
+        """Returns a status that `check` accepts. span is this step's part of the progress."""
         work = a.order * sum(m.elements for m in (a, *rest) if isinstance(m, Matrix))
         return self.run_work(work, function, a, *rest, span=span)
 

@@ -202,7 +202,7 @@ def test_no_operand_is_on_the_host(request):
         a = KINDS["{request.config.option.arrays}"]().put(np.tril(np.ones((2, 5, 5))))
         gpulu.solve(a, a), gpulu.inv(a), gpulu.slogdet(a), gpulu.LU(a).inv()
         gpulu.LU(a).rcond(), gpulu.LU(a).inv_block(slice(2), slice(2)), gpulu.inv(a[:, ::2, ::2])
-        gpulu.solve(a, a, pivoting=False)
+        gpulu.solve(a, a, pivoting=False), gpulu.gesvx(a, a), gpulu.solve_refined(a, a)
     """
     log = run_python(code, GPULU_LOG="1")
     assert "a=device" in log

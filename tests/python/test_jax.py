@@ -161,7 +161,12 @@ def test_what_cannot_be_traced_says_so(arrays):
     a = arrays.put(2 * np.eye(2))
     with pytest.raises(TypeError, match="a is a JAX array, but only solve without refine"):
         gpulu.solve(a, a, refine=True)
-    for call in (lambda x: gpulu.LU(x).det(), lambda x: gpulu.lu_factor(x)[0][0, 0]):
+    for call in (
+        lambda x: gpulu.LU(x).det(),
+        lambda x: gpulu.lu_factor(x)[0][0, 0],
+        lambda x: gpulu.gesvx(x, x).rcond,
+        lambda x: gpulu.solve_refined(x, x).backward_error,
+    ):
         for transform in (arrays.jax.jit, arrays.jax.grad, *[lambda f: f] * arrays.on_gpu):
             with pytest.raises(TypeError, match="a is a JAX array that is traced or on a GPU"):
                 transform(call)(a)

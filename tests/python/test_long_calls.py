@@ -15,12 +15,12 @@ from gpulu import _library
 from problems import assert_close, regular, run_python, values
 
 
-@pytest.mark.parametrize("name", ["solve", "inv", "slogdet", "LU", "lu_factor"])
+@pytest.mark.parametrize("name", ["solve", "gesvx", "inv", "slogdet", "LU", "lu_factor"])
 def test_progress_rises_from_0_to_1(arrays, rng, name):
     a = arrays.put(regular(rng, (), 600))
     fractions = []
     with gpulu.options(progress=fractions.append, device=None if arrays.on_gpu else "cpu"):
-        getattr(gpulu, name)(*[a] * (2 if name == "solve" else 1))
+        getattr(gpulu, name)(*[a] * (2 if name in ("solve", "gesvx") else 1))
     assert (fractions[0], fractions[-1]) == (0, 1)
     assert fractions == sorted(fractions)
     assert arrays.on_gpu or len(fractions) > 2

@@ -52,7 +52,8 @@ def test_refine_and_device_reach_the_library():
             gpulu.solve(np.eye(300), np.ones(300))
     """
     log = run_python(code, GPULU_LOG="1", GPULU_BACKEND="cuda")
-    assert "gpulu_solve_refined d 300x300x1 a=host b=host x=host path=cpu " in log
+    operands = "a=host b=host x=host backward_error=host iterations=host"
+    assert f"gpulu_solve_refined d 300x300x1 {operands} path=cpu " in log
 
 
 def test_default_contexts_variables_apply():

@@ -42,6 +42,7 @@ def test_call_is_repeated_after_a_release(rng, monkeypatch, releases, name):
         gpulu.solve([a], [identity])[0],
         gpulu.inv([a])[0],
         gpulu.solve(a, identity, refine=True),
+        gpulu.gesvx(a, identity).x,
         gpulu.lu_solve(gpulu.lu_factor(a), identity),
         lu.inv(),
         lu.solve(np.eye(200) + 1e-300),

@@ -23,6 +23,9 @@ def undifferentiable_calls(a):
         lambda x: gpulu.lu_solve((x, piv), a),
         lambda x: gpulu.lu_solve((lu, piv), x),
         lambda x: gpulu.solve(a, x, refine=True),
+        lambda x: gpulu.solve_refined(x, a),
+        lambda x: gpulu.gesvx(x, a),
+        lambda x: gpulu.gesvx(a, x),
         lambda x: gpulu.solve_banded((1, 0), x, a),
         lambda x: gpulu.solve_banded((1, 0), a, x),
     ]

@@ -102,6 +102,14 @@ def test_other_options_and_lists_break_the_graph(arrays, compiled):
     assert fractions[-1] == 1
 
 
+def test_solves_with_reports_break_the_graph(arrays, compiled):
+    def function(a):
+        return gpulu.gesvx(a + 0, a).rcond + gpulu.solve_refined(a * 2, a).x
+
+    found = compiled(function, fullgraph=False)(arrays.put(2 * np.eye(2)))
+    assert_close(arrays.get(found), 1 + np.eye(2) / 2)
+
+
 def test_transforms_within_the_graph(arrays, rng, compiled):
     func = arrays.xp.func
     a, b = map(arrays.put, system(rng, (2,), 3, (2, 3, 2), "float64"))
