@@ -112,11 +112,8 @@ static bool prepare(trial *t)
         return false;
     if (t->problem.nrhs > 0 && !wrap(t, t->b, &t->solution))
         return false;
-    if (t->who->refined || t->who->expert) {
-        t->pivots = NULL;
-        if (!wrap(t, t->original_b, &t->right_side))
-            return false;
-    }
+    if ((t->who->refined || t->who->expert) && !wrap(t, t->original_b, &t->right_side))
+        return false;
     if (t->who->by_block && op == SOLVE && !wrap_corner(t))
         return false;
     return (op != SOLVE && op != INVERT_FACTORS) || succeeded(t, gpulu_getrf(t->matrix));

@@ -1,7 +1,8 @@
-/* The peer for a refined solve: cusolverDnIRSXgesv, in d and z. */
+/* The peer for a refined solve: cusolverDnIRSXgesv, in d and z. On an H200 its classical refinement
+ * is faster than its GMRES. Boundary elements are fastest in half precision, and random matrices in
+ * single, since they take dozens of steps even in TF32. */
 #include <cusolverDn.h>
 #include <stdio.h>
-#include <stdlib.h>
 
 #include "device.h"
 #include "trial.h"
@@ -29,21 +30,17 @@ static bool prepare(trial *t)
 {
     const bool is_real = !is_complex_type(t->a.type);
     const cusolverPrecType_t working = is_real ? CUSOLVER_R_64F : CUSOLVER_C_64F;
-    cusolverPrecType_t lowest = t->who->tf32 ? (is_real ? CUSOLVER_R_TF32 : CUSOLVER_C_TF32)
-                                             : (is_real ? CUSOLVER_R_16F : CUSOLVER_C_16F);
-    if (getenv("IRSP"))
-        lowest = (cusolverPrecType_t)(atoi(getenv("IRSP")) + (is_real ? 0 : 10));
-    t->pivots = NULL;
+    const cusolverPrecType_t lowest = t->who->in_half ? (is_real ? CUSOLVER_R_16F : CUSOLVER_C_16F)
+                                                      : (is_real ? CUSOLVER_R_32F : CUSOLVER_C_32F);
     require((solver != NULL || cusolverDnCreate(&solver) == CUSOLVER_STATUS_SUCCESS) &&
                 cusolverDnIRSParamsCreate(&parameters) == CUSOLVER_STATUS_SUCCESS &&
                 cusolverDnIRSInfosCreate(&reports) == CUSOLVER_STATUS_SUCCESS,
             "cannot start cuSOLVER");
     return succeeded(t, "SetSolverPrecisions",
                      cusolverDnIRSParamsSetSolverPrecisions(parameters, working, lowest)) &&
-           succeeded(t, "SetRefinementSolver",
-                     cusolverDnIRSParamsSetRefinementSolver(
-                         parameters, getenv("IRSR") ? (cusolverIRSRefinement_t)atoi(getenv("IRSR"))
-                                                    : CUSOLVER_IRS_REFINE_GMRES)) &&
+           succeeded(
+               t, "SetRefinementSolver",
+               cusolverDnIRSParamsSetRefinementSolver(parameters, CUSOLVER_IRS_REFINE_CLASSICAL)) &&
            succeeded(t, "cusolverDnIRSXgesv_bufferSize",
                      cusolverDnIRSXgesv_bufferSize(solver, parameters, (int)t->a.rows,
                                                    (int)t->b.cols, &workspace_bytes));

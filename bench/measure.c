@@ -184,7 +184,7 @@ static void check_path(const trial *t, measurement *m)
 
 static void check(trial *t, measurement *m)
 {
-    if (t->problem.kind != UNIFORM && trial_swapped_rows(t))
+    if (t->problem.kind != UNIFORM && t->problem.operation == FACTOR && trial_swapped_rows(t))
         reject(m, "the pivots are not 1, 2, 3, ...");
     m->residual = trial_residual(t);
     if (isnan(m->residual))

@@ -29,9 +29,9 @@ static const contender cusolver = {.name = "cuSOLVER", .library = &nvidia_librar
 static const contender cusolver_unpivoted = {
     .name = "unpivoted cuSOLVER", .library = &nvidia_library, .no_pivoting = true};
 static const contender nvidia_half = {
+    .name = "IRS", .library = &nvidia_refined_library, .refined = true, .in_half = true};
+static const contender nvidia_single = {
     .name = "IRS", .library = &nvidia_refined_library, .refined = true};
-static const contender nvidia_tf32 = {
-    .name = "IRS", .library = &nvidia_refined_library, .refined = true, .tf32 = true};
 static const contender cublas = {.name = "cuBLAS", .library = &nvidia_library};
 static const contender cublas_best = {
     .name = "cuBLAS", .library = &nvidia_library, .matinv = true, .loose_inverse = true};
@@ -244,7 +244,7 @@ static const series table[] = {
     {"refined", "sphere", REFINED, .kind = SPHERE,
      .peers = {{&cusolver, 2.5, 1.7}, {&nvidia_half, 2.5, 1.7}, {&plain, 0, 1}}},
     {"refined", "random", REFINED,
-     .peers = {{&cusolver, 2.5, 1.9}, {&nvidia_tf32, 2.5, 1.9}, {&plain, 0, 1}}},
+     .peers = {{&cusolver, 2.5, 1.9}, {&nvidia_single, 2.5, 1.9}, {&plain, 0, 1}}},
     {"refined", "fallback", "dz", {{16384, 15}}, .operation = FACTOR_AND_SOLVE, .nrhs = 1,
      .subject = &refined, .peers = {{&plain, 0.7, 0.6}}, .second = LOG_CONDITION,
      .must_fall_back = true},

@@ -87,7 +87,7 @@ typedef struct contender {
     bool fast_math;
     bool refined;        /* gpulu_solve_refined */
     bool expert;         /* gpulu_gesvx */
-    bool tf32;           /* cusolverDnIRSXgesv factors in TF32, not in half precision */
+    bool in_half;        /* cusolverDnIRSXgesv factors in half precision, not in single */
     bool quarter_memory; /* limited to a quarter of the matrix */
     bool masked;         /* works on a tenth of the members */
     bool matinv;         /* cuBLAS inverts with matinvBatched where it can */

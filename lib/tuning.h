@@ -102,10 +102,10 @@ typedef struct tuning {
     int64_t strip;            /* columns of streamed factors that travel together */
     /* Fast math, from this many rows and columns of the result and this inner size; 0: never */
     int64_t fast_from, fast_depth;
-    /* A refined solve takes a batch's members one by one from refine_alone_from, since only single
-     * matrices have fast products and GMRES. It may try factors in half precision from half_from,
-     * whose steps are up to half_block wide. */
-    int64_t refine_alone_from, half_from, half_block;
+    /* A refined solve factors a batch in single precision from refine_single_from. It takes the
+     * members one by one from refine_alone_from, since only single matrices have fast products and
+     * GMRES. It may try factors in half precision from half_from, in steps of half_block. */
+    int64_t refine_single_from, refine_alone_from, half_from, half_block;
     int64_t inverted_order;   /* up to this order, gesvx finds its bound from the whole inverse */
     int64_t emulation_forced; /* 1: emulate also where cuBLAS judges that slower */
     /* GPULU_BACKEND_AUTO keeps host arrays on the CPU up to about the work of factoring this order.

@@ -25,6 +25,7 @@ static const struct {
     {NAMED(lanes_order), .cpu = 0},
     {NAMED(wide_triangle_vectors), .cpu = 0},
     {NAMED(small_product), .cpu = 0},
+    {NAMED(refine_single_from), .cpu = 0},
     {NAMED(short_rows), .cpu = 0},
     {NAMED(panel_threads), .cpu = 0},
     {NAMED(wide_rows), .cpu = 0},

@@ -125,6 +125,9 @@ static void on_tensor_cores(void)
 /* Members that converge, that fall back and that fail, side by side. */
 static void whole_batches(void)
 {
+    gpulu_context *in_single = fresh_context(), *in_own_type = fresh_context();
+    tune(in_single, "refine_single_from", 0);
+    tune(in_own_type, "refine_single_from", 1000);
     static const int64_t shapes[][3] = {{3, 1, 150}, {8, 2, 77}, {20, 9, 30},
                                         {33, 1, 11}, {70, 3, 8}, {150, 1, 8}};
     for (size_t s = 0; s < COUNT(shapes) && shapes[s][0] <= sized(33, 150, 150); s++) {
@@ -136,11 +139,12 @@ static void whole_batches(void)
         for (int64_t k = 0; k < count; k++)
             assign(member(a, k), conditioned(n, k % 4 == 1 && !is_single() ? 1e13 : 10));
         assign(column(member(a, 6), 1), zeros(n, 1, 1));
-        const int32_t *iterations = run_refined(context(), a, shapes[s][1], varied(s));
+        const int32_t *iterations = run_refined(in_single, a, shapes[s][1], varied(s));
         int64_t surprises = 0; /* rounding can keep a tiny member from its tolerance */
         for (int64_t k = 0; k < count && !is_single(); k++)
             surprises += (iterations[k] < 0) != (k % 4 == 1 || k == 6);
         expect(surprises <= count / 25, "%d members went the other way", (int)surprises);
+        expect_converged(exercise_refined(in_own_type, a, shapes[s][1], varied(s + 1)));
         end_case();
     }
 }
@@ -155,25 +159,46 @@ static dense decaying(int64_t n)
     return round_all(a);
 }
 
-/* Half-precision factors take more steps than single ones, to the same accuracy. Where they are not
- * enough, the next level is. */
-static void half_precision(void)
+static gpulu_context *with_small_fast_products(void)
 {
     gpulu_context *c = fresh_context();
-    const int64_t n = sized(130, 0, 500);
+    tune_small(c);
     tune(c, "fast_from", 32);
-    tune(c, "fast_depth", 16);
-    dense a = decaying(n);
-    const int32_t in_single = exercise_refined(c, a, 1, at_home());
+    tune(c, "fast_depth", 8);
+    tune(c, "half_block", sized(24, 50, 100));
+    return c;
+}
+
+/* Half-precision factors take more steps than single ones, to the same accuracy. Where they are not
+ * enough, the next level is. With its rows in order, the matrix is factored without swaps. */
+static void half_precision(void)
+{
+    gpulu_context *single = with_small_fast_products(), *half = with_small_fast_products();
+    const int64_t n = sized(131, 230, 530);
+    tune(half, "half_from", 32);
+    for (int is_shuffled = 0; is_shuffled < 2; is_shuffled++) {
+        begin_case(is_shuffled ? "rows shuffled" : "rows in order");
+        dense a = decaying(n);
+        for (int64_t i = 1; i < n && is_shuffled; i++)
+            swap_rows(a, i, random_below(i + 1));
+        const int32_t steps = exercise_refined(single, a, 1, at_home());
+        EXPECT(steps >= 0 && exercise_refined(half, a, 1, at_home()) >= steps + on(ON_GPU));
+        for (int64_t j = 0; j < n; j++)
+            *at(a, 3, j) = *at(a, 0, j) + 1e-4 * *at(a, 3, j);
+        expect_converged(exercise_refined(half, a, 20, at_home()));
+        expect_converged(exercise_refined(half, a, 1, at_home()));
+        end_case();
+    }
+}
+
+/* The diagonal is large, but a pivot would be zero without swaps. */
+static void misleading_diagonal(void)
+{
+    gpulu_context *c = with_small_fast_products();
+    dense a = decaying(sized(70, 230, 530));
     tune(c, "half_from", 32);
-    const int32_t in_half = exercise_refined(c, a, 1, at_home());
-    expect(in_half > in_single && in_single >= 0, "%d steps in half precision, and %d in single",
-           in_half, in_single);
-    for (int64_t j = 0; j < n; j++)
-        for (int64_t i = n - 20; i < n; i++)
-            *at(a, i, j) = *at(a, i - 50, j) + 1e-4 * *at(a, i, j);
-    expect_converged(exercise_refined(c, a, 20, at_home()));
-    expect_converged(exercise_refined(c, a, 1, at_home()));
+    *at(a, 0, 1) = *at(a, 1, 0) = 4;
+    expect_converged(exercise_refined(c, a, 2, at_home()));
 }
 
 /* The factors of a hopeless matrix are given up before the first step. */
@@ -196,7 +221,8 @@ const test refine_tests[] = {
     {"zero-and-nan-in-b", zero_and_nan_in_b, "sdcz", ON_BACKENDS, NORMAL},
     {"tensor-cores", on_tensor_cores, "sdcz", ON_NATIVE, REDUCED},
     {"batches", whole_batches, "sdcz", ON_ALL, REDUCED},
-    {"half-precision", half_precision, "dZ", ON_NATIVE, REDUCED},
+    {"half-precision", half_precision, "dZ", ON_NATIVE | ON_SHUFFLED, REDUCED},
+    {"misleading-diagonal", misleading_diagonal, "sDCz", ON_NATIVE | ON_SHUFFLED, REDUCED},
     {"falling-pivots", falling_pivots, "Dz", ON_BACKENDS, REDUCED},
     {0},
 };

@@ -27,6 +27,7 @@ typedef struct lane {
 typedef struct split_scratch {
     int64_t rows, cols; /* of the tile; 0 if there is no room */
     void *left, *right, *product;
+    int64_t right_room; /* in halves, where no product follows the right operand */
     int *inner_exponents, *row_exponents, *col_exponents;
 } split_scratch;
 
@@ -203,7 +204,8 @@ void single_gemm(const queue *q, cublasHandle_t blas, product p);
 /* blas/split.c */
 void split_scratch_take(split_scratch *s, bump_allocator *memory, datatype type, int64_t rows,
                         int64_t cols);
-void split_subtract(const queue *q, view c, view a, view b);
+bool split_takes(const queue *q, product p);
+void split_gemm(const queue *q, product p);
 
 /* blas/emulation.c */
 /* The workspace that cuBLAS needs to emulate the call's products; 0 if it is not to. */

@@ -14,6 +14,18 @@ typedef struct pivot_watch {
 
 /* Waits for the event, at which the block column is factored. */
 bool pivots_have_fallen(const queue *q, pivot_watch *watch, view column, event factored);
+/* Whether, in a sample of an equilibrated matrix's columns, the diagonal entry is within a factor
+ * of four of the largest. It waits for the queue. */
+bool diagonal_dominates(const queue *q, view a);
+
+/* rough.c */
+typedef struct rough_workspace {
+    view inverses, spare;
+} rough_workspace;
+
+void rough_workspace_take(rough_workspace *w, bump_allocator *memory, const tuning *t, view a);
+/* For one square matrix, on a queue that does not pivot. */
+void getrf_rough(const queue *q, view a, pivots p, const rough_workspace *w, pivot_watch *watch);
 
 /* blocked.c */
 int64_t getrf_blocked_columns(const tuning *t, view a);

@@ -5,48 +5,67 @@
 #include "ops/getrs.h"
 #include "ops/refine/gmres.h"
 #include "ops/refine/refine.h"
+#include <stdlib.h>
 
 enum { MOST_STEPS_WITHOUT_GMRES = 30, KRYLOV_COLUMNS = 16 };
 
 /* A kind of fast factors. */
 typedef struct level {
     precision precision;
+    bool is_rough;            /* see getrf_rough */
     double least_pivot_ratio; /* see pivot_watch */
     int krylov_budget;        /* steps for a column, which cost about as much as the next level */
 } level;
 
-static const level HALF = {PRECISION_HALF, 0x1p-7, 20};
-static const level SINGLE = {PRECISION_EQUILIBRATED, 0x1p-17, 60};
+static const level ROUGH = {PRECISION_HALF, true, 0x1p-7, 20};
+static const level HALF = {PRECISION_HALF, false, 0x1p-7, 20};
+static const level SINGLE = {PRECISION_EQUILIBRATED, false, 0x1p-14, 60};
+
+typedef struct mixed_solve {
+    refinement r;
+    krylov s;
+    rough_workspace rough;
+} mixed_solve;
 
 static bool goes_alone(const task *t)
 {
     return t->a.count == 1 || t->a.rows >= tuned(&t->queue, t->a)->refine_alone_from;
 }
 
-/* Returns the bytes that it takes. Unless `base` is NULL, points r and s at them. */
-static int64_t lay_out(const task *t, int64_t count, refinement *r, krylov *s, char *base)
+/* The same memory, in the type of the fast factors. A batch of small members keeps its own type,
+ * since their steps of refinement would cost more than single precision saves. */
+static view in_fast_type(const task *t, view v)
+{
+    if (goes_alone(t) || t->a.rows >= tuned(&t->queue, t->a)->refine_single_from)
+        v.type = single_type(v.type);
+    return v;
+}
+
+static bool may_use_half(const task *t)
+{
+    const tuning *tune = tuned(&t->queue, in_fast_type(t, t->a));
+    return goes_alone(t) && t->a.rows >= tune->half_from && tune->fast_from > 0 && !t->low_memory;
+}
+
+/* Returns the bytes that it takes. Unless `base` is NULL, points m at them. */
+static int64_t lay_out(const task *t, int64_t count, mixed_solve *m, char *base)
 {
     bump_allocator memory = {base, 0};
-    refinement_take(r, &memory, t, count);
+    const view fast = in_fast_type(t, t->a);
+    refinement_take(&m->r, &memory, t, count);
     if (goes_alone(t))
-        krylov_take(s, &memory, t->a);
+        krylov_take(&m->s, &memory, t->a);
+    if (may_use_half(t))
+        rough_workspace_take(&m->rough, &memory, tuned(&t->queue, fast), fast);
     return memory.used;
 }
 
 static void mixed_workspace(const task *t, workspace_needs *needs)
 {
-    refinement r;
-    krylov s;
-    refinement_needs(t, lay_out(t, t->chunk, &r, &s, NULL), needs);
+    mixed_solve unused;
+    refinement_needs(t, lay_out(t, t->chunk, &unused, NULL), needs);
     needs->one_by_one = goes_alone(t);
     needs->backend.splits = goes_alone(t) && !t->low_memory;
-}
-
-/* The same memory, holding single-precision numbers. */
-static view in_single(view v)
-{
-    v.type = single_type(v.type);
-    return v;
 }
 
 /* ---- One matrix ---- */
@@ -54,13 +73,10 @@ static view in_single(view v)
 /* Rounding every entry to half precision does harm in proportion to how many of them count. A row
  * of a random matrix sums to about n / 2 times its largest entry, and such factors do not converge.
  * A row of boundary elements sums to about the root of n times it. */
-static bool suits_half(const task *t, const queue *q, const krylov *s)
+static bool suits_half(const queue *q, const krylov *s)
 {
     const refinement *r = s->system;
-    const tuning *tune = tuned(q, r->lu);
     double norm = NAN;
-    if (r->a.rows < tune->half_from || tune->fast_from == 0 || t->low_memory)
-        return false;
     q->blas->reduce(q, doubles(r->scaled_sums, r->a.rows, 1), EACH_COLUMN, REDUCE_MAX, UNSCALED,
                     s->rhs_scale);
     download(q, doubles(&norm, 1, 1), doubles(s->rhs_scale, 1, 1));
@@ -105,16 +121,20 @@ static int32_t go_on_by_gmres(const queue *q, refinement *r, const krylov *s, in
 }
 
 /* Returns false if the factors were given up half way. */
-static bool factor(const task *t, const queue *q, const refinement *r, const workspace *w, level at)
+static bool factor(const task *t, const queue *q, const mixed_solve *m, level at)
 {
+    const refinement *r = &m->r;
     queue fast = with_precision(q, at.precision);
     pivot_watch watch = {.least_ratio = at.least_pivot_ratio};
-    fast.pivoting = t->queue.pivoting;
-    if (!goes_alone(t) || r->a.rows < tuned(q, r->lu)->defer_from) {
-        getrf(&fast, r->lu, r->p, r->info, w);
+    fast.pivoting = at.is_rough ? GPULU_PIVOTING_NONE : t->queue.pivoting;
+    if (at.is_rough)
+        getrf_rough(&fast, r->lu, r->p, &m->rough, &watch);
+    else if (goes_alone(t) && r->a.rows >= tuned(q, r->lu)->defer_from)
+        getrf_few(&fast, r->lu, r->p, &m->s.w, &watch);
+    else {
+        getrf(&fast, r->lu, r->p, r->info, &m->s.w);
         return true;
     }
-    getrf_few(&fast, r->lu, r->p, w, &watch);
     if (!stopped(q) && !watch.gave_up)
         q->lu->compute_info(q, r->lu, false, r->info);
     return !watch.gave_up;
@@ -133,14 +153,15 @@ static void give_up(const queue *q, refinement *r)
 
 /* Factors the equilibrated matrices, and refines. Returns whether every member has converged. Adds
  * to `spent` the steps that the columns' states will not count. */
-static bool attempt(const task *t, const queue *q, refinement *r, const krylov *s, level at,
-                    int32_t *spent)
+static bool attempt(const task *t, const queue *q, mixed_solve *m, level at, int32_t *spent)
 {
+    refinement *r = &m->r;
+    const krylov *s = &m->s;
     const bool has_gmres = goes_alone(t) && r->b.cols <= KRYLOV_COLUMNS;
     /* A slow member holds up its whole batch, and is soon solved by full factors. */
     r->least_gain = !goes_alone(t) ? 64 : has_gmres ? 8 : 2;
     r->most_steps = MOST_STEPS_WITHOUT_GMRES;
-    if (factor(t, q, r, &s->w, at))
+    if (factor(t, q, m, at))
         iterate(q, r, &s->w);
     else
         give_up(q, r);
@@ -184,34 +205,35 @@ static void deliver_sound(const task *t, const chunk *k, const refinement *r)
     }
 }
 
-static bool converges(const task *t, const queue *q, refinement *r, const krylov *s)
+static bool converges(const task *t, const queue *q, mixed_solve *m)
 {
     int32_t spent = 0;
-    run_refinement_stage(q, r, REFINE_EQUILIBRATE);
-    if (goes_alone(t) && suits_half(t, q, s)) {
-        if (attempt(t, q, r, s, HALF, &spent))
+    run_refinement_stage(q, &m->r, REFINE_EQUILIBRATE);
+    if (may_use_half(t) && suits_half(q, &m->s)) {
+        if (attempt(t, q, m, diagonal_dominates(q, m->r.lu) && !getenv("X_HALF") ? ROUGH : HALF,
+                    &spent))
             return true;
-        run_refinement_stage(q, r, REFINE_EQUILIBRATE);
+        run_refinement_stage(q, &m->r, REFINE_EQUILIBRATE);
     }
-    return attempt(t, q, r, s, SINGLE, &spent);
+    return attempt(t, q, m, SINGLE, &spent);
 }
 
 static void mixed_run(const task *t, const chunk *k)
 {
     queue q = with_precision(&t->queue, PRECISION_FULL);
     q.pivoting = GPULU_PIVOTING_PARTIAL;
-    refinement r = {.a = k->a,
-                    .b = k->b,
-                    .errors = chunk_values(t, k, REFINED_ERROR),
-                    .steps = chunk_values(t, k, REFINED_STEPS)};
-    krylov s = {.system = &r, .w = {in_single(t->work.columns), t->work.map}};
-    lay_out(t, k->count, &r, &s, t->memory);
-    r.lu = in_single(r.lu);
-    r.correction = in_single(r.correction);
-    if (converges(t, &q, &r, &s) || !fall_back(t, &q, &r))
-        task_copy(t, caller_part(t, k, OPERAND_X), resident(&q, r.x));
+    mixed_solve m = {.r = {.a = k->a,
+                           .b = k->b,
+                           .errors = chunk_values(t, k, REFINED_ERROR),
+                           .steps = chunk_values(t, k, REFINED_STEPS)},
+                     .s = {.system = &m.r, .w = {in_fast_type(t, t->work.columns), t->work.map}}};
+    lay_out(t, k->count, &m, t->memory);
+    m.r.lu = in_fast_type(t, m.r.lu);
+    m.r.correction = in_fast_type(t, m.r.correction);
+    if (converges(t, &q, &m) || !fall_back(t, &q, &m.r))
+        task_copy(t, caller_part(t, k, OPERAND_X), resident(&q, m.r.x));
     else
-        deliver_sound(t, k, &r);
+        deliver_sound(t, k, &m.r);
 }
 
 /* The factorization, and about a quarter more for the refinement. */

@@ -123,8 +123,8 @@ void cuda_gemm(const queue *q, product p)
         status = TYPED(gemmStridedBatched_64, type, blas_on(q, type), op, CUBLAS_OP_N, p.c.rows,
                        p.c.cols, p.b.rows, alpha, a, p.a.ld, p.a.stride, b, p.b.ld, p.b.stride,
                        beta, c, p.c.ld, p.c.stride, p.c.count);
-    else if (fast && !is_double(type) && cuda_queue_of(q)->split.rows > 0 && is_plain_update(p))
-        split_subtract(q, p.c, p.a, p.b);
+    else if (fast && split_takes(q, p))
+        split_gemm(q, p);
     else if (q->precision == PRECISION_HALF)
         single_gemm(q, blas_in_mode(q, CUBLAS_TF32_TENSOR_OP_MATH), p);
     else if (suits_emulation(q, p))

@@ -4,6 +4,7 @@
  * needs no scaling, so there gemm subtracts as well. */
 #include "backends/cuda/libraries.h"
 #include "backends/cuda/state.h"
+#include <stdlib.h>
 
 /* Tensor cores round their sums towards zero, so the error grows with the depth of one product. */
 enum { DEEPEST = 1024, HALF_BYTES = 2, ALIGNMENT = 8 };
@@ -26,8 +27,10 @@ void split_scratch_take(split_scratch *s, bump_allocator *memory, datatype type,
     s->rows = rows;
     s->cols = cols;
     s->left = bump_allocate(memory, ld * 3 * depth * HALF_BYTES);
+    const int64_t before = memory->used;
     s->right = bump_allocate(memory, cols * 3 * depth * HALF_BYTES);
     s->product = bump_allocate(memory, ld * cols * (int64_t)sizeof(float));
+    s->right_room = (memory->used - before) / HALF_BYTES;
     s->inner_exponents = bump_allocate(memory, DEEPEST * sizeof(int));
     s->row_exponents = bump_allocate(memory, rows * (int64_t)sizeof(int));
     s->col_exponents = bump_allocate(memory, cols * (int64_t)sizeof(int));
@@ -70,11 +73,12 @@ static bool needs_scaling(const queue *q)
     return q->precision == PRECISION_FAST;
 }
 
-static void subtract_tile(const queue *q, view c, view a, int64_t depth)
+static void multiply_tile(const queue *q, product p, int64_t depth)
 {
+    const view c = p.c, a = p.a;
     const split_scratch *s = &cuda_queue_of(q)->split;
-    const view product = packed(c.type, s->product, round_up(c.rows, ALIGNMENT), c.cols, 1);
-    const int64_t ld = product.ld * parts(c.type);
+    const view sums = packed(c.type, s->product, round_up(c.rows, ALIGNMENT), c.cols, 1);
+    const int64_t ld = sums.ld * parts(c.type);
     exponents by = {0};
     if (needs_scaling(q)) {
         by = (exponents){.cols = s->inner_exponents, .col_sign = -1};
@@ -84,17 +88,19 @@ static void subtract_tile(const queue *q, view c, view a, int64_t depth)
     check(q->engine, launch_split_left(on(q), a, by, terms_of(q), s->left, ld, depth),
           "splitting an operand");
     if (!needs_scaling(q)) {
-        multiply_halves(q, c, ld, depth, -1.0F / (1 << (FULL_RANGE + ROOM_TO_GROW)), 1);
+        multiply_halves(q, c, ld, depth, (float)p.alpha / (1 << (FULL_RANGE + ROOM_TO_GROW)),
+                        (float)p.beta);
         return;
     }
     /* The operand's rows of padding are never written. They reach only the product's padding. */
-    multiply_halves(q, product, ld, depth, 1, 0);
+    multiply_halves(q, sums, ld, depth, 1, 0);
     by = (exponents){s->row_exponents, s->col_exponents, 1, 2 * FULL_RANGE};
-    check(q->engine, launch_subtract_split(on(q), c, product, by), "subtracting a product");
+    check(q->engine, launch_subtract_split(on(q), c, sums, by), "subtracting a product");
 }
 
-static void subtract_columns(const queue *q, view c, view a, view b)
+static void multiply_columns(const queue *q, product p)
 {
+    const view c = p.c, a = p.a, b = p.b;
     const split_scratch *s = &cuda_queue_of(q)->split;
     const int64_t depth = round_up(b.rows, ALIGNMENT) * parts(c.type);
     const int64_t height =
@@ -109,21 +115,34 @@ static void subtract_columns(const queue *q, view c, view a, view b)
           "splitting an operand");
     for (int64_t top = 0; top < c.rows; top += height) {
         const int64_t rows = min64(height, c.rows - top);
-        subtract_tile(q, some_rows(c, top, rows), some_rows(a, top, rows), depth);
+        p.c = some_rows(c, top, rows);
+        p.a = some_rows(a, top, rows);
+        multiply_tile(q, p, depth);
     }
 }
 
-void split_subtract(const queue *q, view c, view a, view b)
+bool split_takes(const queue *q, product p)
 {
-    const int64_t most = cuda_queue_of(q)->split.cols;
+    return cuda_queue_of(q)->split.rows > 0 && !is_double(p.c.type) && p.trans == GPULU_NO_TRANS &&
+           (!needs_scaling(q) || (p.alpha == -1 && p.beta == 1));
+}
+
+void split_gemm(const queue *q, product p)
+{
+    const split_scratch *s = &cuda_queue_of(q)->split;
+    const view c = p.c, a = p.a, b = p.b;
+    const int64_t deepest = min64(b.rows, DEEPEST * 3 / terms_of(q)); /* what the scratch holds */
+    const int64_t column = terms_of(q) * round_up(deepest, ALIGNMENT) * parts(c.type);
+    const int64_t most = needs_scaling(q) || getenv("X_NARROW") ? s->cols : s->right_room / column;
     const int64_t width =
         min64(most, round_up(ceil_div(c.cols, ceil_div(c.cols, most)), GEMM_TILE));
-    const int64_t deepest = DEEPEST * 3 / terms_of(q); /* what the scratch holds */
-    for (int64_t k = 0; k < b.rows; k += deepest)
+    for (int64_t k = 0; k < b.rows; k += deepest, p.beta = 1)
         for (int64_t left = 0; left < c.cols && !stopped(q); left += width) {
             const int64_t depth = min64(deepest, b.rows - k);
             const int64_t cols = min64(width, c.cols - left);
-            subtract_columns(q, some_columns(c, left, cols), some_columns(a, k, depth),
-                             block(b, k, left, depth, cols));
+            p.c = some_columns(c, left, cols);
+            p.a = some_columns(a, k, depth);
+            p.b = block(b, k, left, depth, cols);
+            multiply_columns(q, p);
         }
 }

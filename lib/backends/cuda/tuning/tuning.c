@@ -81,6 +81,7 @@ static void add_derived(tuning *t, datatype type, const gpu_traits *traits, int6
     t->slice_flops = 90 * gib * multiprocessors / slowdown;
     /* Where FP64 has half the rate of FP32, emulating it is slower: 0.4 times dgemm on an H100. */
     t->emulation_from = slowdown > 1 && has_tensor_cores ? 1024 : NEVER;
+    t->refine_single_from = slowdown > 1 ? 12 : 129;
     if (!has_tensor_cores && !is_double(type))
         t->fast_from = 0;
 }
