@@ -68,6 +68,8 @@ function readme(    r, single) {
     put_headline("Inverting one matrix", "inverse", "cuSOLVER", "cuSOLVER")
     put_headline("Solving with a factored matrix (getrs) for one right-hand side", "getrs:one",
                  "cuSOLVER", "cuSOLVER")
+    put_headline("Solving a boundary-element system in mixed precision", "refined:sphere",
+                 "cuSOLVER|IRS", "the faster of cuSOLVER's plain and refined solves")
     put_headline("Solving a system in host memory, copies included", "host:large", "cuSOLVER",
                  "cuSOLVER")
     put_headline("Factoring, solving or inverting a batch of matrices of doubles", "table",

@@ -155,7 +155,7 @@ gpulu_status gpulu_matrix_wrap_variable(gpulu_context *context, gpulu_type type,
  * the steps of gpulu_matrix_wrap_strided. A(i, j) is in its row kl + ku + i - j and column j. The
  * first kl rows are for the factors. They, and the corners outside A, may hold anything on entry,
  * NaN included. Uploads and downloads move that array; the element calls take A's indices. Views,
- * inverses in place and gpulu_solve_refined refuse a band. */
+ * inverses in place, gpulu_solve_refined and gpulu_gesvx refuse a band. */
 gpulu_status gpulu_matrix_wrap_band(gpulu_context *context, gpulu_type type, int64_t rows,
                                     int64_t cols, int64_t kl, int64_t ku, int64_t count, void *data,
                                     int64_t row_step, int64_t col_step, int64_t stride,

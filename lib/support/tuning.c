@@ -79,7 +79,7 @@ static const struct {
     {NAMED(fast_from), 0, {2048, 0, 1024, 1024}},
     {NAMED(fast_depth), 0, {ALL(256)}},
     {NAMED(refine_alone_from), 256, {2048, 2048, 1024, 1024}},
-    {NAMED(half_from), NEVER, {6144, 6144, 4096, 4096}},
+    {NAMED(half_from), NEVER, {4096, 4096, 3000, 3000}},
     {NAMED(half_block), 0, {ALL(1024)}},
     {NAMED(inverted_order), 0, {ALL(128)}},
     {NAMED(emulation_forced), 0, {ALL(0)}},

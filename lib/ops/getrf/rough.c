@@ -2,7 +2,6 @@
  * block and inverts its triangles, so that all other work is gemm. That loses accuracy where a
  * block is ill-conditioned, so these factors are only for refinement, which checks its result. */
 #include "ops/getrf/getrf.h"
-#include <stdlib.h>
 
 void rough_workspace_take(rough_workspace *w, bump_allocator *memory, const tuning *t, view a)
 {
@@ -59,7 +58,7 @@ static void divide(const queue *q, triangle part, view strip, const rough_worksp
 /* The next diagonal block is updated first, and factored while the rest is. */
 void getrf_rough(const queue *q, view a, pivots p, const rough_workspace *w, pivot_watch *watch)
 {
-    const queue ahead = getenv("X_SEQ") ? *q : sibling(q, QUEUE_PANEL);
+    const queue ahead = sibling(q, QUEUE_PANEL);
     factor_corner(q, a, p, 0, w);
     for (int64_t k = 0; a.rows - k > w->inverses.cols && !stopped(q); k += w->inverses.cols) {
         const event factored = record_event(q);

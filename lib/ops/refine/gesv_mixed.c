@@ -5,7 +5,6 @@
 #include "ops/getrs.h"
 #include "ops/refine/gmres.h"
 #include "ops/refine/refine.h"
-#include <stdlib.h>
 
 enum { MOST_STEPS_WITHOUT_GMRES = 30, KRYLOV_COLUMNS = 16 };
 
@@ -210,8 +209,7 @@ static bool converges(const task *t, const queue *q, mixed_solve *m)
     int32_t spent = 0;
     run_refinement_stage(q, &m->r, REFINE_EQUILIBRATE);
     if (may_use_half(t) && suits_half(q, &m->s)) {
-        if (attempt(t, q, m, diagonal_dominates(q, m->r.lu) && !getenv("X_HALF") ? ROUGH : HALF,
-                    &spent))
+        if (attempt(t, q, m, diagonal_dominates(q, m->r.lu) ? ROUGH : HALF, &spent))
             return true;
         run_refinement_stage(q, &m->r, REFINE_EQUILIBRATE);
     }

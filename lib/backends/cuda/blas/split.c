@@ -4,7 +4,6 @@
  * needs no scaling, so there gemm subtracts as well. */
 #include "backends/cuda/libraries.h"
 #include "backends/cuda/state.h"
-#include <stdlib.h>
 
 /* Tensor cores round their sums towards zero, so the error grows with the depth of one product. */
 enum { DEEPEST = 1024, HALF_BYTES = 2, ALIGNMENT = 8 };
@@ -133,7 +132,7 @@ void split_gemm(const queue *q, product p)
     const view c = p.c, a = p.a, b = p.b;
     const int64_t deepest = min64(b.rows, DEEPEST * 3 / terms_of(q)); /* what the scratch holds */
     const int64_t column = terms_of(q) * round_up(deepest, ALIGNMENT) * parts(c.type);
-    const int64_t most = needs_scaling(q) || getenv("X_NARROW") ? s->cols : s->right_room / column;
+    const int64_t most = needs_scaling(q) ? s->cols : s->right_room / column;
     const int64_t width =
         min64(most, round_up(ceil_div(c.cols, ceil_div(c.cols, most)), GEMM_TILE));
     for (int64_t k = 0; k < b.rows; k += deepest, p.beta = 1)
