@@ -11,6 +11,10 @@
 set -euo pipefail
 here=$(dirname -- "$(readlink -f -- "${BASH_SOURCE[0]}")")
 mode=$1 program=$2
+if [[ ! -x $program ]]; then
+    echo "skipped: the build's Octave, $program, is not on this machine"
+    exit 77
+fi
 work=$(mktemp -d)
 trap 'rm -rf -- "$work"' EXIT
 

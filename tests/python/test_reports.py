@@ -74,7 +74,10 @@ def test_each_member_has_its_own_reports(arrays, backend):
     result = run(arrays, gpulu.gesvx, a, b)
     np.testing.assert_allclose(result.rcond, gaps / 4, rtol=0.7)
     np.testing.assert_allclose(result.forward_error, 24 * EPS / gaps, rtol=0.7)
-    iterations = run(arrays, gpulu.solve_refined, a, b).iterations
+    # A GPU would factor members of order 2 in double precision at once.
+    padded = np.tile(np.eye(130), (2, 2, 1, 1))
+    padded[..., :2, :2] = a
+    iterations = run(arrays, gpulu.solve_refined, padded, padded.sum(-1, keepdims=True)).iterations
     assert iterations[0, 0] >= 0 > iterations[1, 1]
 
 

@@ -64,12 +64,16 @@ static void in_each_call(void)
         {70, 1, on_host(), false},
         {40, 3, {.kind = LISTED, .where = home()}, false},
     };
-    int64_t injected = 0;
-    for (job_kind kind = 0; kind < JOB_KINDS; kind++)
+    for (job_kind kind = 0; kind < JOB_KINDS; kind++) {
+        int64_t injected = 0;
         for (size_t s = 0; s < COUNT(settings); s++)
             if (s == 0 || (kind != JOB_GESV && (kind <= JOB_GETRI || !on(ON_GPU))))
                 injected += fail_each_allocation(kind, settings[s]);
-    EXPECT(injected >= JOB_KINDS);
+        /* The others may find all that they need in the workspace that setting them up has left. */
+        if (kind == JOB_REFINE || kind == JOB_GESVX ||
+            (kind == JOB_GETRF && !on(ON_CPU | ON_SHUFFLED)))
+            expect(injected > 0, "job %d allocated nothing", (int)kind);
+    }
 }
 
 static void out_of_core(void)

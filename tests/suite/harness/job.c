@@ -21,9 +21,9 @@ void job_reset(const job *j)
 
 job begin_job(job_kind kind, gpulu_context *context, dense a, layout how)
 {
-    static const char *const names[JOB_KINDS] = {"getrf",  "getrs",       "getri", "gesv",
-                                                 "refine", "getri_block", "rcond", "logdet",
-                                                 "norm1",  "set_pivots",  "upload"};
+    static const char *const names[JOB_KINDS] = {"getrf",  "getrs", "getri",       "gesv",
+                                                 "refine", "gesvx", "getri_block", "rcond",
+                                                 "logdet", "norm1", "set_pivots",  "upload"};
     begin_case("%s %" PRId64 "x%" PRId64 " %s", names[kind], a.rows, a.count, layout_name(how));
     job j = {.kind = kind, .context = context, .a = a, .b = zeros(a.rows, NRHS, a.count)};
     for (int64_t e = 0; e < elements(j.b); e++)
@@ -61,6 +61,8 @@ gpulu_status job_run(const job *j)
         return xgesv(j->context, n, NRHS, a->data, a->ld, j->pivots->data, b->data, b->ld, NULL);
     case JOB_REFINE:
         return gpulu_solve_refined(m, j->sides->handle, j->solution->handle, NULL, NULL);
+    case JOB_GESVX:
+        return gpulu_gesvx(m, j->sides->handle, j->solution->handle, first, second, NULL);
     case JOB_GETRI_BLOCK:
         return gpulu_getri_block(m, 0, 0, j->solution->handle);
     case JOB_RCOND:

@@ -10,6 +10,7 @@ typedef enum job_kind {
     JOB_GETRI,
     JOB_GESV,
     JOB_REFINE,
+    JOB_GESVX,
     JOB_GETRI_BLOCK,
     JOB_RCOND,
     JOB_LOGDET,
