@@ -107,7 +107,7 @@ static const contender copied_lists = {
     .peers = {{&cublas, 0, 1}}
 #define BATCHED_CALL LISTED_BATCHES, .subject = &batched, .peers = {{&kept, 0, 0}}
 #define SOLVES .types = "dz", .operation = FACTOR_AND_SOLVE, .nrhs = 1, .open = true
-#define REFINED SOLVES, .sizes = {{8192, 0}, {14000, 0}, {20000, 0}, {27000, 0}, {32768, 0}},      \
+#define REFINED SOLVES, .sizes = {{8192, 0}, {14000, 0}, {20001, 0}, {27000, 0}, {32768, 0}},      \
     .subject = &refined
 #define REFINED_BATCHES SOLVES, .second = MEMBERS, .peers = {{&plain, 0, 0.1}},                    \
     .sizes = {{8, 100000}, {11, 100000}, {16, 100000}, {23, 100000}, {32, 100000}, {33, 10000},    \

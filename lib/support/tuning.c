@@ -78,7 +78,7 @@ static const struct {
     {NAMED(strip), 256, {ALL(512)}},
     {NAMED(fast_from), 0, {2048, 0, 1024, 1024}},
     {NAMED(fast_depth), 0, {ALL(256)}},
-    {NAMED(refine_alone_from), 256, {2048, 2048, 1024, 1024}},
+    {NAMED(refine_alone_from), 256, {ALL(4096)}},
     {NAMED(half_from), NEVER, {4096, 4096, 3000, 3000}},
     {NAMED(half_block), 0, {ALL(1024)}},
     {NAMED(inverted_order), 0, {ALL(128)}},

@@ -95,6 +95,7 @@ static void exercise_band(gpulu_context *c, band a, layout how, layout how_b, in
     const band_factors wanted = lapack_band_factors(a);
     int64_t same = 0;
     MUST(gpulu_getrf(m->handle));
+    const char *factored_on = gpulu_last_path(c);
     const band_factors got = factors_in(m, a);
     for (int64_t k = 0; k < m->count; k++)
         same += expect_factors(a, got, wanted, k);
@@ -115,8 +116,11 @@ static void exercise_band(gpulu_context *c, band a, layout how, layout how_b, in
         EXPECT_OK(gpulu_gesv(again->handle, y->handle));
         const band_factors by_gesv = factors_in(again, a);
         const dense solved = operand_read(y);
-        EXPECT(same_bits(by_gesv.lu.storage, got.lu.storage));
-        EXPECT(memcmp(by_gesv.pivots, got.pivots, (size_t)(a.rows * m->count) * 4) == 0);
+        if (strcmp(gpulu_last_path(c), factored_on) ==
+            0) { /* the work decides between CPU and GPU */
+            EXPECT(same_bits(by_gesv.lu.storage, got.lu.storage));
+            EXPECT(memcmp(by_gesv.pivots, got.pivots, (size_t)(a.rows * m->count) * 4) == 0);
+        }
         for (int64_t k = 0; k < m->count; k++)
             expect_solution(a, k, trans, solved, b);
     }

@@ -174,7 +174,7 @@ static gpulu_context *with_small_fast_products(void)
 static void half_precision(void)
 {
     gpulu_context *single = with_small_fast_products(), *half = with_small_fast_products();
-    const int64_t n = sized(131, 230, 530);
+    const int64_t n = sized(131, 230, 531);
     tune(half, "half_from", 32);
     for (int is_shuffled = 0; is_shuffled < 2; is_shuffled++) {
         begin_case(is_shuffled ? "rows shuffled" : "rows in order");

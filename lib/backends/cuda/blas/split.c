@@ -51,12 +51,20 @@ static void multiply_halves(const queue *q, view c, int64_t ld, int64_t depth, f
     const int all = on(q)->limits->multiprocessors;
     const int64_t inner = terms_of(q) * depth;
     (void)cublas.SetSmCountTarget(blas, q->name == QUEUE_MAIN ? all - all / 8 : 0);
-    check_blas(q,
-               cublas.GemmEx_64(blas, CUBLAS_OP_N, CUBLAS_OP_N, c.rows * parts(c.type), c.cols,
-                                inner, &alpha, s->left, CUDA_R_16F, ld, s->right, CUDA_R_16F, inner,
-                                &beta, member(c, 0), CUDA_R_32F, c.ld * parts(c.type),
-                                CUBLAS_COMPUTE_32F, CUBLAS_GEMM_DEFAULT),
-               "cublasGemmEx");
+    /* cuBLAS is several times slower on a number of rows that is not aligned, so the last few are a
+     * product of their own. */
+    const int64_t rows = c.rows * parts(c.type);
+    const int64_t starts[] = {0, rows / ALIGNMENT * ALIGNMENT, rows};
+    for (int i = 0; i < 2; i++)
+        if (starts[i] < starts[i + 1])
+            check_blas(
+                q,
+                cublas.GemmEx_64(blas, CUBLAS_OP_N, CUBLAS_OP_N, starts[i + 1] - starts[i], c.cols,
+                                 inner, &alpha, (char *)s->left + starts[i] * HALF_BYTES,
+                                 CUDA_R_16F, ld, s->right, CUDA_R_16F, inner, &beta,
+                                 (float *)member(c, 0) + starts[i], CUDA_R_32F,
+                                 c.ld * parts(c.type), CUBLAS_COMPUTE_32F, CUBLAS_GEMM_DEFAULT),
+                "cublasGemmEx");
     (void)cublas.SetSmCountTarget(blas, 0);
 }
 
