@@ -1,6 +1,5 @@
 /* MAGMA: the peer for batches in double precision, and for getrf of one matrix. */
 #include <dlfcn.h>
-#include <stdio.h>
 #include <stdlib.h>
 
 #include "device.h"
@@ -57,19 +56,11 @@ static bool takes(const problem *p)
     return p->type == GPULU_DOUBLE && is_loaded();
 }
 
-/* Success is 0 in MAGMA and in the runtime. */
-static bool succeeded(trial *t, const char *call, int status)
-{
-    if (status != 0)
-        (void)snprintf(t->failure, sizeof t->failure, "%s returned %d", call, status);
-    return status == 0;
-}
-
 /* With work_bytes < 0, this only asks how much workspace it needs. */
 static bool factor_unequal(trial *t)
 {
     const int n = batch.largest_order;
-    return succeeded(
+    return call_succeeded(
         t, "magma_dgetrf_vbatched_max_nocheck_work",
         magma.dgetrf_vbatched_max_nocheck_work(batch.orders, batch.orders, n, n, n, n * n, batch.a,
                                                batch.orders, batch.pivots, t->info, batch.work,
@@ -135,21 +126,23 @@ static bool enqueue(trial *t)
     if (t->problem.unequal)
         return factor_unequal(t);
     if (op == FACTOR_AND_SOLVE)
-        return succeeded(t, "magma_dgesv_batched",
-                         magma.dgesv_batched(n, (int)t->b.cols, batch.a, lda, batch.pivots, batch.b,
-                                             ldb, t->info, count, queue));
-    if (!succeeded(t, "magma_dgetrf_batched",
-                   magma.dgetrf_batched(n, n, batch.a, lda, batch.pivots, t->info, count, queue)))
+        return call_succeeded(t, "magma_dgesv_batched",
+                              magma.dgesv_batched(n, (int)t->b.cols, batch.a, lda, batch.pivots,
+                                                  batch.b, ldb, t->info, count, queue));
+    if (!call_succeeded(
+            t, "magma_dgetrf_batched",
+            magma.dgetrf_batched(n, n, batch.a, lda, batch.pivots, t->info, count, queue)))
         return false;
     return op == FACTOR ||
-           succeeded(t, "magma_dgetri_outofplace_batched",
-                     magma.dgetri_outofplace_batched(n, batch.a, lda, batch.pivots, batch.b, ldb,
-                                                     t->info, count, queue));
+           call_succeeded(t, "magma_dgetri_outofplace_batched",
+                          magma.dgetri_outofplace_batched(n, batch.a, lda, batch.pivots, batch.b,
+                                                          ldb, t->info, count, queue));
 }
 
 static bool execute(trial *t)
 {
-    return enqueue(t) && succeeded(t, "cudaStreamSynchronize", (int)cudaStreamSynchronize(stream));
+    return enqueue(t) &&
+           call_succeeded(t, "cudaStreamSynchronize", (int)cudaStreamSynchronize(stream));
 }
 
 static void finish(trial *t)
@@ -189,7 +182,7 @@ static bool execute_single(trial *t)
     int info = 0;
     getrf_native((int)t->a.rows, (int)t->a.cols, t->a.data, (int)t->a.ld, t->host_pivots, &info);
     device_wait();
-    return succeeded(t, "magma_getrf_native", info);
+    return call_succeeded(t, "magma_getrf_native", info);
 }
 
 static void finish_single(trial *t)

@@ -99,14 +99,6 @@ static void start_cusolver(void)
             "cannot start cuSOLVER");
 }
 
-/* Success is 0 in both libraries and in the runtime. */
-static bool succeeded(trial *t, const char *call, int status)
-{
-    if (status != 0)
-        (void)snprintf(t->failure, sizeof t->failure, "%s returned %d", call, status);
-    return status == 0;
-}
-
 /* Enqueues c = alpha a b + beta c, with the first a.cols rows of b. */
 static int gemm(double alpha, array a, array b, double beta, array c)
 {
@@ -131,7 +123,7 @@ bool nvidia_multiply(array a, array b, array c)
 static bool update(trial *t)
 {
     for (int k = 0; k < UPDATE_REPEATS; k++)
-        if (!succeeded(t, "cublasGemmEx", gemm(-1, t->a, t->original_b, 1, t->b)))
+        if (!call_succeeded(t, "cublasGemmEx", gemm(-1, t->a, t->original_b, 1, t->b)))
             return false;
     return true;
 }
@@ -141,31 +133,32 @@ static bool factor(trial *t)
     const array a = t->a;
     const cudaDataType type = data_types[a.type];
     if (is_batch(t))
-        return succeeded(t, "getrfBatched",
-                         routines.getrf_batched(blas, (int)a.rows, t->a_list, (int)a.ld, t->pivots,
-                                                t->info, (int)a.count));
+        return call_succeeded(t, "getrfBatched",
+                              routines.getrf_batched(blas, (int)a.rows, t->a_list, (int)a.ld,
+                                                     t->pivots, t->info, (int)a.count));
     if (t->who->narrow_pivots)
-        return succeeded(t, "getrf",
-                         routines.getrf(solver, (int)a.rows, (int)a.cols, a.data, (int)a.ld,
-                                        workspace.device, t->pivots, t->info));
-    return succeeded(t, "cusolverDnXgetrf",
-                     (int)routines.wide_getrf(solver, parameters, a.rows, a.cols, type, a.data,
-                                              a.ld, t->pivots, type, workspace.device,
-                                              workspace.device_bytes, workspace.host,
-                                              workspace.host_bytes, t->info));
+        return call_succeeded(t, "getrf",
+                              routines.getrf(solver, (int)a.rows, (int)a.cols, a.data, (int)a.ld,
+                                             workspace.device, t->pivots, t->info));
+    return call_succeeded(t, "cusolverDnXgetrf",
+                          (int)routines.wide_getrf(solver, parameters, a.rows, a.cols, type, a.data,
+                                                   a.ld, t->pivots, type, workspace.device,
+                                                   workspace.device_bytes, workspace.host,
+                                                   workspace.host_bytes, t->info));
 }
 
 static bool invert_batch(trial *t)
 {
     const array a = t->a;
     if (t->who->matinv && a.rows <= MATINV_LARGEST_ORDER)
-        return succeeded(t, "matinvBatched",
-                         routines.matinv_batched(blas, (int)a.rows, t->a_list, (int)a.ld, t->b_list,
-                                                 (int)t->b.ld, t->info, (int)a.count));
+        return call_succeeded(t, "matinvBatched",
+                              routines.matinv_batched(blas, (int)a.rows, t->a_list, (int)a.ld,
+                                                      t->b_list, (int)t->b.ld, t->info,
+                                                      (int)a.count));
     return factor(t) &&
-           succeeded(t, "getriBatched",
-                     routines.getri_batched(blas, (int)a.rows, t->a_list, (int)a.ld, t->pivots,
-                                            t->b_list, (int)t->b.ld, t->info, (int)a.count));
+           call_succeeded(t, "getriBatched",
+                          routines.getri_batched(blas, (int)a.rows, t->a_list, (int)a.ld, t->pivots,
+                                                 t->b_list, (int)t->b.ld, t->info, (int)a.count));
 }
 
 static bool solve(trial *t)
@@ -175,26 +168,26 @@ static bool solve(trial *t)
     const cudaDataType type = data_types[a.type];
     int host_info = 0;
     if (is_batch(t))
-        return succeeded(
+        return call_succeeded(
             t, "getrsBatched",
             routines.getrs_batched(blas, t->problem.transposed ? CUBLAS_OP_T : CUBLAS_OP_N,
                                    (int)a.rows, (int)b.cols, t->a_list, (int)a.ld, t->pivots,
                                    t->b_list, (int)b.ld, &host_info, (int)a.count));
     if (t->who->narrow_pivots)
-        return succeeded(t, "getrs",
-                         routines.getrs(solver, CUBLAS_OP_N, (int)a.rows, (int)b.cols, a.data,
-                                        (int)a.ld, t->pivots, b.data, (int)b.ld, t->info));
-    return succeeded(t, "cusolverDnXgetrs",
-                     (int)routines.wide_getrs(solver, parameters, CUBLAS_OP_N, a.rows, b.cols, type,
-                                              a.data, a.ld, t->pivots, type, b.data, b.ld,
-                                              t->info));
+        return call_succeeded(t, "getrs",
+                              routines.getrs(solver, CUBLAS_OP_N, (int)a.rows, (int)b.cols, a.data,
+                                             (int)a.ld, t->pivots, b.data, (int)b.ld, t->info));
+    return call_succeeded(t, "cusolverDnXgetrs",
+                          (int)routines.wide_getrs(solver, parameters, CUBLAS_OP_N, a.rows, b.cols,
+                                                   type, a.data, a.ld, t->pivots, type, b.data,
+                                                   b.ld, t->info));
 }
 
 static bool reserve_for_narrow_pivots(trial *t)
 {
     const array a = t->a;
     int elements = 0;
-    if (!succeeded(
+    if (!call_succeeded(
             t, "getrf_bufferSize",
             routines.getrf_size(solver, (int)a.rows, (int)a.cols, a.data, (int)a.ld, &elements)))
         return false;
@@ -213,10 +206,10 @@ static bool reserve_for_one(trial *t)
     t->pivot_bytes = (int)sizeof(int64_t);
     if (t->who->no_pivoting)
         t->pivots = NULL;
-    if (!succeeded(t, "cusolverDnXgetrf_bufferSize",
-                   (int)cusolverDnXgetrf_bufferSize(solver, parameters, a.rows, a.cols, type,
-                                                    a.data, a.ld, type, &workspace.device_bytes,
-                                                    &workspace.host_bytes)))
+    if (!call_succeeded(
+            t, "cusolverDnXgetrf_bufferSize",
+            (int)cusolverDnXgetrf_bufferSize(solver, parameters, a.rows, a.cols, type, a.data, a.ld,
+                                             type, &workspace.device_bytes, &workspace.host_bytes)))
         return false;
     workspace.device = device_buffer(BUFFER_WORKSPACE, workspace.device_bytes);
     workspace.host = host_buffer(BUFFER_WORKSPACE, workspace.host_bytes);
@@ -238,8 +231,8 @@ static bool prepare(trial *t)
 /* The same staged copy that cudaMemcpy makes of pageable memory, in the peer's stream. */
 static bool copy(trial *t, void *target, const void *source, size_t bytes, enum cudaMemcpyKind kind)
 {
-    return succeeded(t, "cudaMemcpyAsync",
-                     (int)cudaMemcpyAsync(target, source, bytes, kind, stream));
+    return call_succeeded(t, "cudaMemcpyAsync",
+                          (int)cudaMemcpyAsync(target, source, bytes, kind, stream));
 }
 
 static bool solve_from_host(trial *t)
@@ -270,13 +263,14 @@ static bool enqueue(trial *t)
     case UPDATE:
         return update(t);
     default:
-        return succeeded(t, "cublasGemmEx", !nvidia_multiply(t->a, t->original_b, t->b));
+        return call_succeeded(t, "cublasGemmEx", !nvidia_multiply(t->a, t->original_b, t->b));
     }
 }
 
 static bool execute(trial *t)
 {
-    return enqueue(t) && succeeded(t, "cudaStreamSynchronize", (int)cudaStreamSynchronize(stream));
+    return enqueue(t) &&
+           call_succeeded(t, "cudaStreamSynchronize", (int)cudaStreamSynchronize(stream));
 }
 
 static void finish(trial *t)

@@ -2,7 +2,6 @@
  * is faster than its GMRES. Boundary elements are fastest in half precision, and random matrices in
  * single, since they take dozens of steps even in TF32. */
 #include <cusolverDn.h>
-#include <stdio.h>
 
 #include "device.h"
 #include "trial.h"
@@ -13,13 +12,6 @@ static cusolverDnHandle_t solver;
 static cusolverDnIRSParams_t parameters;
 static cusolverDnIRSInfos_t reports;
 static size_t workspace_bytes;
-
-static bool succeeded(trial *t, const char *call, cusolverStatus_t status)
-{
-    if (status != CUSOLVER_STATUS_SUCCESS)
-        (void)snprintf(t->failure, sizeof t->failure, "%s returned %d", call, (int)status);
-    return status == CUSOLVER_STATUS_SUCCESS;
-}
 
 static bool takes(const problem *p)
 {
@@ -36,14 +28,15 @@ static bool prepare(trial *t)
                 cusolverDnIRSParamsCreate(&parameters) == CUSOLVER_STATUS_SUCCESS &&
                 cusolverDnIRSInfosCreate(&reports) == CUSOLVER_STATUS_SUCCESS,
             "cannot start cuSOLVER");
-    return succeeded(t, "SetSolverPrecisions",
-                     cusolverDnIRSParamsSetSolverPrecisions(parameters, working, lowest)) &&
-           succeeded(
-               t, "SetRefinementSolver",
-               cusolverDnIRSParamsSetRefinementSolver(parameters, CUSOLVER_IRS_REFINE_CLASSICAL)) &&
-           succeeded(t, "cusolverDnIRSXgesv_bufferSize",
-                     cusolverDnIRSXgesv_bufferSize(solver, parameters, (int)t->a.rows,
-                                                   (int)t->b.cols, &workspace_bytes));
+    return call_succeeded(
+               t, "SetSolverPrecisions",
+               (int)cusolverDnIRSParamsSetSolverPrecisions(parameters, working, lowest)) &&
+           call_succeeded(t, "SetRefinementSolver",
+                          (int)cusolverDnIRSParamsSetRefinementSolver(
+                              parameters, CUSOLVER_IRS_REFINE_CLASSICAL)) &&
+           call_succeeded(t, "cusolverDnIRSXgesv_bufferSize",
+                          (int)cusolverDnIRSXgesv_bufferSize(solver, parameters, (int)t->a.rows,
+                                                             (int)t->b.cols, &workspace_bytes));
 }
 
 static bool execute(trial *t)
@@ -55,7 +48,7 @@ static bool execute(trial *t)
         t->original_b.data, (int)x.ld, x.data, (int)x.ld,
         device_buffer(BUFFER_WORKSPACE, workspace_bytes), workspace_bytes, &t->iterations, t->info);
     device_wait();
-    return succeeded(t, "cusolverDnIRSXgesv", status);
+    return call_succeeded(t, "cusolverDnIRSXgesv", (int)status);
 }
 
 static void finish(trial *t)

@@ -2,6 +2,8 @@
 #ifndef GPULU_BENCH_TRIAL_H
 #define GPULU_BENCH_TRIAL_H
 
+#include <stdio.h>
+
 #include "array.h"
 
 typedef enum operation {
@@ -114,6 +116,14 @@ struct trial {
     char kernels[KERNELS_LENGTH]; /* of gpulu's last timed call */
     char failure[FAILURE_LENGTH];
 };
+
+/* Sets the trial's failure unless the status is 0, which is success in every peer and in CUDA. */
+static inline bool call_succeeded(trial *t, const char *call, int status)
+{
+    if (status != 0)
+        (void)snprintf(t->failure, sizeof t->failure, "%s returned %d", call, status);
+    return status == 0;
+}
 
 /* c = a b by cuBLAS. */
 bool nvidia_multiply(array a, array b, array c);
