@@ -104,7 +104,8 @@ typedef struct tuning {
     int64_t fast_from, fast_depth;
     /* A refined solve factors a batch in single precision from refine_single_from. It takes the
      * members one by one from refine_alone_from, since only single matrices have fast products and
-     * GMRES. It may try factors in half precision from half_from, in steps of half_block. */
+     * GMRES. It may try factors in half precision from half_from; rough ones take steps of
+     * half_block. */
     int64_t refine_single_from, refine_alone_from, half_from, half_block;
     int64_t inverted_order;   /* up to this order, gesvx finds its bound from the whole inverse */
     int64_t emulation_forced; /* 1: emulate also where cuBLAS judges that slower */

@@ -116,12 +116,12 @@ HOST_OR_DEVICE double scale_for(double size)
     return size < 0x1p-1000 ? 0x1p1000 : size > 0x1p1000 ? 0x1p-1000 : ldexp(1.0, -ilogb(size));
 }
 
-static inline bool is_complex(datatype type)
+HOST_OR_DEVICE bool is_complex(datatype type)
 {
     return type == TYPE_COMPLEX_FLOAT || type == TYPE_COMPLEX_DOUBLE;
 }
 
-static inline bool is_double(datatype type)
+HOST_OR_DEVICE bool is_double(datatype type)
 {
     return type == TYPE_DOUBLE || type == TYPE_COMPLEX_DOUBLE;
 }

@@ -52,7 +52,7 @@ HOST_OR_DEVICE double phase_of(scaled_number z)
 /* Rounds to the precision of `type`, and stores real number i of an array. */
 HOST_OR_DEVICE void store_real(void *reals, datatype type, int64_t i, double value)
 {
-    if (type == TYPE_DOUBLE || type == TYPE_COMPLEX_DOUBLE)
+    if (is_double(type))
         ((double *)reals)[i] = value;
     else
         ((float *)reals)[i] = (float)value;
@@ -60,7 +60,7 @@ HOST_OR_DEVICE void store_real(void *reals, datatype type, int64_t i, double val
 
 HOST_OR_DEVICE void store_number(void *numbers, datatype type, int64_t k, double real, double imag)
 {
-    const bool has_two_parts = type == TYPE_COMPLEX_FLOAT || type == TYPE_COMPLEX_DOUBLE;
+    const bool has_two_parts = is_complex(type);
     store_real(numbers, type, has_two_parts ? 2 * k : k, real);
     if (has_two_parts)
         store_real(numbers, type, 2 * k + 1, imag);

@@ -55,14 +55,9 @@ IN_TEAM double largest_of(const worker *w, const double *values)
     return team_maximum(w, largest);
 }
 
-IN_TEAM bool works_in_double(const refinement *r)
-{
-    return r->a.type == TYPE_DOUBLE || r->a.type == TYPE_COMPLEX_DOUBLE;
-}
-
 IN_TEAM double unit_roundoff(const refinement *r)
 {
-    return (works_in_double(r) ? DBL_EPSILON : (double)FLT_EPSILON) / 2;
+    return (is_double(r->a.type) ? DBL_EPSILON : (double)FLT_EPSILON) / 2;
 }
 
 IN_TEAM double abs1_of_entry(const team_vector *x, int64_t i)
@@ -249,7 +244,7 @@ IN_TEAM double residual_bound(const worker *w, int64_t i)
     const refinement *r = w->r;
     const double terms = (double)r->a.rows + 1;
     const double rounding = fmax(terms * DBL_EPSILON / 2, unit_roundoff(r));
-    const double underflow = works_in_double(r) ? terms * 0x1p-1074 : 0x1p-149;
+    const double underflow = is_double(r->a.type) ? terms * 0x1p-1074 : 0x1p-149;
     team_vector residual = own_column(w, &r->residual);
     double worst = 0;
     for (int64_t j = 0; j < r->b.cols; j++, residual = next_column(residual)) {
@@ -270,7 +265,7 @@ IN_TEAM void weigh_member(const worker *w)
     const refinement *r = w->r;
     const double *rows = own_rows(w, r->row_scale);
     double *cols = own_rows(w, r->col_scale), *weights = own_rows(w, r->sums);
-    const double least = works_in_double(r) ? 0x1p-500 : 0x1p-50;
+    const double least = is_double(r->a.type) ? 0x1p-500 : 0x1p-50;
     for (int64_t i = w->thread; i < w->n; i += w->threads)
         weights[i] = r->info[w->k] == 0 ? residual_bound(w, i) * rows[i] : 0;
     const double heaviest = largest_of(w, weights), widest = largest_of(w, cols);

@@ -26,12 +26,16 @@ IN_TEAM double over_team(int threads, bool summing, double value);
 /* Column j of member k, in a view that is not selected. */
 IN_TEAM team_vector column_of(const view *v, int64_t k, int64_t j, int thread, int threads)
 {
-    const bool is_double = v->type == TYPE_DOUBLE || v->type == TYPE_COMPLEX_DOUBLE;
-    const int parts = v->type >= TYPE_COMPLEX_FLOAT ? 2 : 1;
-    const int64_t size = (int64_t)parts * (is_double ? 8 : 4);
+    const int parts = is_complex(v->type) ? 2 : 1;
+    const int64_t size = (int64_t)parts * (is_double(v->type) ? 8 : 4);
     char *const start = v->list ? (char *)v->list[k] : v->data + k * v->stride * size;
-    const team_vector x = {
-        start + v->offset + j * v->ld * size, is_double, parts, v->rows, v->ld, thread, threads};
+    const team_vector x = {start + v->offset + j * v->ld * size,
+                           is_double(v->type),
+                           parts,
+                           v->rows,
+                           v->ld,
+                           thread,
+                           threads};
     return x;
 }
 

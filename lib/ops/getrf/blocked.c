@@ -106,9 +106,7 @@ static int64_t usual_width(const queue *q, view a, int64_t k)
     const tuning *t = tuned(q, a);
     if (q->precision == PRECISION_FULL || t->fast_from == 0)
         return width_for_order(t, a, k, t->widest_block, t->widest_from);
-    const int64_t widest = q->precision == PRECISION_HALF  ? t->half_block
-                           : a.type == TYPE_COMPLEX_DOUBLE ? 512
-                                                           : 1024;
+    const int64_t widest = a.type == TYPE_COMPLEX_DOUBLE ? 512 : 1024;
     return width_for_order(t, a, k, widest, 12 * widest);
 }
 

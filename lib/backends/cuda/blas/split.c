@@ -138,7 +138,7 @@ void split_gemm(const queue *q, product p)
 {
     const split_scratch *s = &cuda_queue_of(q)->split;
     const view c = p.c, a = p.a, b = p.b;
-    const int64_t deepest = min64(b.rows, DEEPEST * 3 / terms_of(q)); /* what the scratch holds */
+    const int64_t deepest = min64(b.rows, DEEPEST);
     const int64_t column = terms_of(q) * round_up(deepest, ALIGNMENT) * parts(c.type);
     const int64_t most = needs_scaling(q) ? s->cols : s->right_room / column;
     const int64_t width =
