@@ -28,11 +28,17 @@ static void run(const task *t, band_job job)
         t->queue.lu->run_band(&t->queue, &job);
 }
 
+/* What every kernel of a band needs. Which one runs depends on the band's width. */
+static void kernel_needs(const task *t, workspace_needs *needs)
+{
+    finds_any_layout(t, needs);
+    needs->kernel_key = (uint64_t)band_lower(t->request->band, t->a.cols);
+}
+
 void band_getrf_workspace(const task *t, workspace_needs *needs)
 {
     const band_job job = band_job_of(t, NULL, BAND_GETRF);
-    finds_any_layout(t, needs);
-    needs->kernel_key = (uint64_t)job.lower;
+    kernel_needs(t, needs);
     if (!has_kernel(t, job))
         need_windows(t, job, 0, needs);
 }
@@ -69,12 +75,10 @@ static bool solves_by_kernel(const task *t, int64_t columns)
 
 void band_solve_needs(const task *t, int64_t columns, int64_t offset, workspace_needs *needs)
 {
-    const band_job job = band_job_of(t, NULL, BAND_GETRS);
-    finds_any_layout(t, needs);
+    kernel_needs(t, needs);
     needs->rows = t->a.cols;
-    needs->kernel_key = (uint64_t)job.lower;
     if (!solves_by_kernel(t, columns))
-        need_windows(t, job, offset, needs);
+        need_windows(t, band_job_of(t, NULL, BAND_GETRS), offset, needs);
 }
 
 void band_solve(const task *t, const chunk *k, gpulu_trans trans, view x, int64_t offset)
@@ -136,8 +140,7 @@ bool band_gesv_applies(const task *t)
 
 void band_gesv_workspace(const task *t, workspace_needs *needs)
 {
-    finds_any_layout(t, needs);
-    needs->kernel_key = (uint64_t)band_job_of(t, NULL, BAND_GESV).lower;
+    kernel_needs(t, needs);
     raise_to(&needs->bytes, view_bytes(packed(t->a.type, NULL, t->a.cols, 1, t->chunk)));
 }
 

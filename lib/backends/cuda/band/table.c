@@ -6,6 +6,13 @@ static int64_t vectors_of(const band_job *job)
     return job->planned_count * (job->operation == BAND_GETRS ? job->b.cols : 1);
 }
 
+static bool always(const tuning *t, const band_job *job)
+{
+    (void)t;
+    (void)job;
+    return true;
+}
+
 static bool suits_blocks(const tuning *t, const band_job *job)
 {
     return job->lower + job->upper <= t->band_widest;
@@ -51,12 +58,18 @@ static const struct row {
     bool (*suits)(const tuning *t, const band_job *job);
     const band_kernel *kernel;
 } table[] = {
-    {"thread_gbtrf", BAND_GETRF, suits_threads,      &thread_band_kernel},
-    {"block_gbtrf",  BAND_GETRF, suits_blocks,       &block_gbtrf_kernel},
-    {"thread_gbtrs", BAND_GETRS, suits_threads,      &thread_band_kernel},
-    {"block_gbtrs",  BAND_GETRS, suits_block_solves, &block_gbtrs_kernel},
-    {"thread_gbsv",  BAND_GESV,  suits_threads,      &thread_band_kernel},
-    {"block_gbsv",   BAND_GESV,  suits_blocks,       &block_gbsv_kernel},
+    {"thread_gbtrf", BAND_GETRF,      suits_threads,      &thread_band_kernel},
+    {"block_gbtrf",  BAND_GETRF,      suits_blocks,       &block_gbtrf_kernel},
+    {"thread_gbtrs", BAND_GETRS,      suits_threads,      &thread_band_kernel},
+    {"block_gbtrs",  BAND_GETRS,      suits_block_solves, &block_gbtrs_kernel},
+    {"thread_gbsv",  BAND_GESV,       suits_threads,      &thread_band_kernel},
+    {"block_gbsv",   BAND_GESV,       suits_blocks,       &block_gbsv_kernel},
+    {"band_pass",    BAND_INFO,       always,             &band_pass_kernel},
+    {"band_pass",    BAND_SUMS,       always,             &band_pass_kernel},
+    {"band_window",  BAND_TAKE_STEP,  always,             &band_window_kernel},
+    {"band_window",  BAND_PUT_STEP,   always,             &band_window_kernel},
+    {"band_window",  BAND_TAKE_LOWER, always,             &band_window_kernel},
+    {"band_window",  BAND_TAKE_UPPER, always,             &band_window_kernel},
 };
 /* clang-format on */
 
@@ -76,11 +89,7 @@ bool cuda_takes_band(const queue *q, const band_job *job)
 
 void cuda_run_band(const queue *q, const band_job *job)
 {
-    static const struct row pass = {.name = "band_pass", .kernel = &band_pass_kernel};
-    static const struct row window = {.name = "band_window", .kernel = &band_window_kernel};
-    const struct row *r = job->operation <= BAND_GESV   ? row_for(q, job)
-                          : job->operation <= BAND_SUMS ? &pass
-                                                        : &window;
+    const struct row *r = row_for(q, job);
     if (stopped(q))
         return;
     note_kernel(q->engine, r->name);
