@@ -16,7 +16,8 @@ foreach(file IN LISTS modules ITEMS "${PROJECT_BINARY_DIR}/lib/python/libgpulu.s
     file(CREATE_LINK "${file}" "${package}/${name}" SYMBOLIC)
 endforeach()
 
-set(environment "PYTHONPATH=${CMAKE_CURRENT_BINARY_DIR}" OPENBLAS_NUM_THREADS=1)
+# The runs go side by side. Given a thread for each core, PyTorch would make them wait for each other.
+set(environment "PYTHONPATH=${CMAKE_CURRENT_BINARY_DIR}" OPENBLAS_NUM_THREADS=1 OMP_NUM_THREADS=1)
 if(GPULU_SANITIZE)
     list(APPEND environment ASAN_OPTIONS=detect_leaks=0) # Python frees little at exit
 endif()
